@@ -1,0 +1,18 @@
+"""Writing files so that a failure leaves the old one whole."""
+
+import os
+from pathlib import Path
+
+from phrasebox.errors import PhraseboxError
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    partial = path.parent / f".{path.name}.{os.getpid()}.part"
+    try:
+        try:
+            partial.write_bytes(data)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise PhraseboxError(f'Cannot write "{path}": {error.strerror}. Choose another place.') from None

@@ -1,0 +1,77 @@
+"""What learning hands to packing."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from phrasebox.corpus.pair import Recording
+from phrasebox.learning.network import Network
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A span of a target recording, in samples."""
+
+    recording: Recording
+    start: int
+    end: int
+
+
+@dataclass(eq=False)
+class Filler:
+    """Something with one meaning: a whole phrase, a word for a slot, or a pattern's fixed words."""
+
+    chains: list[np.ndarray]  # states x width unit vectors, one chain for each way of saying it
+
+
+@dataclass(eq=False)
+class FillerClass:
+    fillers: list[Filler]
+
+
+@dataclass
+class Saying:
+    """One step of a translation: the form of the filler that is in a slot, or fixed words."""
+
+    slot: int | None
+    forms: list[Piece | None]  # one for each filler of the slot; None says nothing
+
+
+@dataclass
+class Pattern:
+    slots: list[FillerClass]  # in the source's order; fixed words are a class of one
+    sayings: list[Saying]  # in the target's order
+    wholes: dict[tuple[int, ...], Piece] = field(default_factory=dict)  # recorded sentences, by their fillers
+
+    @property
+    def sentences(self) -> int:
+        return math.prod(len(slot.fillers) for slot in self.slots)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """In the decoder's units, where a frame costs 252 x (1 - cosine)."""
+
+    beam: int
+    pause_cost: int
+    silence_cost: int
+    allowance: int
+    free_share: int
+    most_misfit: int
+    least_margin: int
+
+
+@dataclass
+class Rules:
+    network: Network
+    phrases: list[tuple[Filler, Piece]]
+    patterns: list[Pattern]
+    thresholds: Thresholds
+
+    def all_patterns(self) -> list[Pattern]:
+        """The patterns, after the whole phrases as a pattern of one slot."""
+        if not self.phrases:
+            return self.patterns
+        choices = FillerClass([filler for filler, _ in self.phrases])
+        return [Pattern([choices], [Saying(0, [piece for _, piece in self.phrases])]), *self.patterns]

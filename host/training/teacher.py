@@ -1,0 +1,91 @@
+"""Speech clips, each with what Whisper's encoder hears in every frame of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import torch
+from scipy import signal
+from transformers import WhisperFeatureExtractor, WhisperModel
+
+RATE, HOP = 16000, 320
+MODEL = "openai/whisper-base"
+SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
+CHUNK_FRAMES = 600
+GAP_FRAMES = 5
+LONGEST_FRAMES = CHUNK_FRAMES - 2 * GAP_FRAMES
+
+
+@dataclass
+class Clip:
+    path: Path
+    samples: np.ndarray  # int16, a whole number of frames
+    heard: np.ndarray  # float16, frames x the teacher's width
+
+
+def audio_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+
+
+def read(path: Path) -> np.ndarray:
+    samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
+    return signal.resample_poly(samples.mean(1), RATE, rate)
+
+
+def trimmed(samples: np.ndarray) -> np.ndarray:
+    """The frames from just before the first loud one to just after the last, at a fixed peak."""
+    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+    power = frames.var(1)
+    if len(frames) < 8 or power.max() == 0:
+        return np.zeros(0, np.int16)
+    loud = np.flatnonzero(power > power.max() / 1000)
+    kept = frames[max(loud[0] - 3, 0) : loud[-1] + 4][:LONGEST_FRAMES].ravel()
+    return (kept * 20000 / np.abs(kept).max()).astype(np.int16)
+
+
+def chunks(paths: list[Path]) -> Iterator[list[tuple[Path, np.ndarray]]]:
+    """Neighbouring files are mostly one speaker's, so a chunk's mean stands for the voice."""
+    chunk: list[tuple[Path, np.ndarray]] = []
+    used = GAP_FRAMES
+    for path in paths:
+        samples = trimmed(read(path))
+        frames = len(samples) // HOP + GAP_FRAMES
+        if used + frames > CHUNK_FRAMES:
+            yield chunk
+            chunk, used = [], GAP_FRAMES
+        if len(samples):
+            chunk.append((path, samples))
+            used += frames
+    if chunk:
+        yield chunk
+
+
+class Teacher:
+    def __init__(self) -> None:
+        encoder = WhisperModel.from_pretrained(MODEL).encoder.eval()
+        self.encoder = torch.ao.quantization.quantize_dynamic(encoder, {torch.nn.Linear})
+        self.spectrum = WhisperFeatureExtractor()
+
+    @torch.no_grad()
+    def hear(self, samples: np.ndarray) -> np.ndarray:
+        # The layers are called one by one because the model's own forward insists on 30 seconds.
+        encoder, gelu = self.encoder, torch.nn.functional.gelu
+        mel = self.spectrum(samples / 32768, sampling_rate=RATE, max_length=len(samples) + 10 * HOP).input_features
+        hidden = gelu(encoder.conv2(gelu(encoder.conv1(torch.tensor(mel))))).transpose(1, 2)
+        hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
+        for layer in encoder.layers:
+            hidden = layer(hidden, None)
+        return encoder.layer_norm(hidden)[0, : len(samples) // HOP].numpy()
+
+    def clips(self, folder: Path) -> list[Clip]:
+        gap = np.zeros(GAP_FRAMES * HOP, np.int16)
+        clips = []
+        for chunk in chunks(audio_files(folder)):
+            heard = self.hear(np.concatenate([part for _, samples in chunk for part in (gap, samples)]))
+            ends = np.cumsum([GAP_FRAMES + len(samples) // HOP for _, samples in chunk])
+            spans = [heard[end - len(samples) // HOP : end] for end, (_, samples) in zip(ends, chunk, strict=True)]
+            voice = np.concatenate(spans).mean(0)
+            clips += [Clip(*source, (span - voice).astype(np.float16)) for source, span in zip(chunk, spans, strict=True)]
+        return clips

@@ -1,0 +1,64 @@
+"""Log-mel frames to short vectors, by a causal int8 time-delay network."""
+
+import struct
+
+from micropython import const
+
+from phrasecore.kernels import Kernels
+
+HEAD = "<HH"  # layers, frames by which the output lags
+HEAD_BYTES = const(4)
+LAYER = "<HHHH"  # inputs, outputs, taps, dilation
+LAYER_BYTES = const(8)
+EXTRAS = const(4)  # the last layer's outputs after the vector: how much this is speech, and three spare
+
+
+class Layer:
+    def __init__(self, section: memoryview, shape: tuple[int, ...], at: int, least: int) -> None:
+        inputs, self.rows, self.taps, self.dilation = shape
+        columns = inputs * self.taps
+        self.shape = self.rows << 16 | columns
+        self.words = inputs // 2
+        self.least = least
+        self.mask = 0
+        while self.mask < (self.taps - 1) * self.dilation:
+            self.mask = 2 * self.mask + 1
+        self.end = at + self.rows * (columns + 4)
+        self.weights = section[at : at + self.rows * columns]
+        self.scales = section[at + self.rows * columns : self.end]
+        self.history = bytearray(2 * inputs * (self.mask + 1))
+        self.window = bytearray(2 * columns)
+        self.sums = bytearray(4 * self.rows)
+        self.output = bytearray(2 * self.rows)
+
+
+class Encoder:
+    def __init__(self, section: memoryview, kernels: Kernels) -> None:
+        self._kernels = kernels
+        count, self.delay = struct.unpack_from(HEAD, section)
+        self.layers = []
+        at = HEAD_BYTES + count * LAYER_BYTES
+        for number in range(count):
+            shape = struct.unpack_from(LAYER, section, HEAD_BYTES + number * LAYER_BYTES)
+            layer = Layer(section, shape, at, -255 if number == count - 1 else 0)
+            self.layers.append(layer)
+            at = layer.end
+        self.vector = self.layers[-1].output  # int16: `width` entries of length UNIT, then EXTRAS
+        self.width = self.layers[-1].rows - EXTRAS
+        self._frames = 0
+
+    def reset(self) -> None:
+        self._frames = 0
+
+    def push(self, frame: bytearray) -> None:
+        """Take a frame of features and update `vector`."""
+        kernels = self._kernels
+        for layer in self.layers:
+            kernels.stack(
+                frame, layer.history, layer.window, layer.words, layer.taps, layer.dilation, layer.mask, self._frames
+            )
+            kernels.matmul(layer.weights, layer.window, layer.sums, layer.shape)
+            kernels.rescale(layer.sums, layer.scales, layer.output, layer.rows, layer.least)
+            frame = layer.output
+        kernels.normalise(frame, self.width)
+        self._frames += 1

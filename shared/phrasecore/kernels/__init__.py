@@ -1,0 +1,20 @@
+"""The inner loops. The portable ones are viper; a twin replaces one of them and gives the same integers."""
+
+from phrasecore.kernels import layers, search, spectrum, speech
+
+
+class Kernels:
+    def __init__(self) -> None:
+        self.slide = spectrum.slide
+        self.taper = spectrum.taper
+        self.fft_q15 = spectrum.fft_q15
+        self.mel_powers = spectrum.mel_powers
+        self.log_frame = spectrum.log_frame
+        self.stack = layers.stack
+        self.matmul = layers.matmul
+        self.rescale = layers.rescale
+        self.normalise = layers.normalise
+        self.weigh = search.weigh
+        self.advance = search.advance
+        self.prune = search.prune
+        self.play = speech.play
