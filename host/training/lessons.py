@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phrasebox.learning.degrade import Random, babble, degrade, excerpt, machinery, resped
+from phrasebox.learning.degrade import Random, babble, degrade, excerpt, machinery, resped, speech_level
 from phrasebox.learning.frames import feature_frames
 from phrasecore.features import BANDS, HOP
 from training.teacher import Clip
@@ -42,6 +42,14 @@ def _mishap(samples: np.ndarray, lead: int, random: Random) -> np.ndarray:
     return np.clip(spoilt, -32768, 32767).astype(np.int16)
 
 
+def _rustle(length: int, lead: int, noises: list[np.ndarray], random: Random) -> np.ndarray:
+    """Faint noise that starts after the button is pressed, so that not every onset is taken for speech."""
+    noise = machinery(length, random) if random.random() < 0.5 else excerpt(noises[random.integers(len(noises))], length, random)
+    noise[: random.integers(lead + 1)] = 0
+    noise[length - random.integers(4 * HOP) :] = 0
+    return noise / (noise.std() + 1e-9) * 10 ** (-random.uniform(18, 45) / 20)
+
+
 def degraded_copy(clips: list[Clip], noises: list[np.ndarray], random: Random) -> Lessons:
     voices = [clip.samples for clip in clips]
     firsts = np.cumsum([0, *(len(clip.heard) for clip in clips)])
@@ -49,8 +57,11 @@ def degraded_copy(clips: list[Clip], noises: list[np.ndarray], random: Random) -
     for number in random.permutation(len(clips)):
         clip = clips[number]
         percent = int(random.choice([80, 85, 90, 95, 100, 100, 105, 110, 115, 120, 125]))
-        lead, trail = random.integers(0, 25), random.integers(4, 20)
+        lead, trail = random.integers(0, 30), random.integers(4, 20)
         speech = np.pad(resped(clip.samples, percent), (lead * HOP, trail * HOP))
+        clean = feature_frames(np.clip(speech, -32768, 32767))[:, : BANDS + 2]
+        if random.random() < 0.35:
+            speech += _rustle(len(speech), lead * HOP, noises, random) * speech_level(speech)
         kind, length = random.random(), len(speech)
         if kind < 0.4:
             noise = excerpt(noises[random.integers(len(noises))], length, random)
@@ -61,6 +72,5 @@ def degraded_copy(clips: list[Clip], noises: list[np.ndarray], random: Random) -
         source = np.rint((np.arange(len(frames)) - lead) * percent / 100).astype(int)
         inside = np.clip(source, 0, len(clip.heard) - 1)
         answers = np.where((source == inside) & _spoken(clip.samples)[inside], firsts[number] + inside, NO_SPEECH)
-        clean = feature_frames(np.clip(speech, -32768, 32767))[:, : BANDS + 2]
         parts.append((frames, clean, answers.astype(np.int32)))
     return Lessons(*map(np.concatenate, zip(*parts, strict=True)))

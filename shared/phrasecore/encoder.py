@@ -6,28 +6,28 @@ from micropython import const
 
 from phrasecore.kernels import Kernels
 
-HEAD = "<HH"  # layers, frames by which the output lags
-HEAD_BYTES = const(4)
+HEAD = "<HHI"  # layers, frames by which the output lags, columns of the first layer that the last one also reads
+HEAD_BYTES = const(8)
 LAYER = "<HHHH"  # inputs, outputs, taps, dilation
 LAYER_BYTES = const(8)
 EXTRAS = const(4)  # the last layer's outputs after the vector: how much this is speech, and three spare
 
 
 class Layer:
-    def __init__(self, section: memoryview, shape: tuple[int, ...], at: int, least: int) -> None:
+    def __init__(self, section: memoryview, shape: tuple[int, ...], at: int, skip: int, least: int) -> None:
         inputs, self.rows, self.taps, self.dilation = shape
-        columns = inputs * self.taps
-        self.shape = self.rows << 16 | columns
+        self.columns = inputs * self.taps + skip
+        self.shape = self.rows << 16 | self.columns
         self.words = inputs // 2
         self.least = least
         self.mask = 0
         while self.mask < (self.taps - 1) * self.dilation:
             self.mask = 2 * self.mask + 1
-        self.end = at + self.rows * (columns + 4)
-        self.weights = section[at : at + self.rows * columns]
-        self.scales = section[at + self.rows * columns : self.end]
+        self.end = at + self.rows * (self.columns + 4)
+        self.weights = section[at : at + self.rows * self.columns]
+        self.scales = section[at + self.rows * self.columns : self.end]
         self.history = bytearray(2 * inputs * (self.mask + 1))
-        self.window = bytearray(2 * columns)
+        self.window = memoryview(bytearray(2 * self.columns))
         self.sums = bytearray(4 * self.rows)
         self.output = bytearray(2 * self.rows)
 
@@ -35,16 +35,20 @@ class Layer:
 class Encoder:
     def __init__(self, section: memoryview, kernels: Kernels) -> None:
         self._kernels = kernels
-        count, self.delay = struct.unpack_from(HEAD, section)
+        count, self.delay, skip = struct.unpack_from(HEAD, section)
         self.layers = []
         at = HEAD_BYTES + count * LAYER_BYTES
         for number in range(count):
             shape = struct.unpack_from(LAYER, section, HEAD_BYTES + number * LAYER_BYTES)
-            layer = Layer(section, shape, at, -255 if number == count - 1 else 0)
+            layer = Layer(section, shape, at, skip, -255) if number == count - 1 else Layer(section, shape, at, 0, 0)
             self.layers.append(layer)
             at = layer.end
-        self.vector = self.layers[-1].output  # int16: `width` entries of length UNIT, then EXTRAS
-        self.width = self.layers[-1].rows - EXTRAS
+        # The last layer's window runs on into the first's, so it sees the oldest features with no copy.
+        first, last = self.layers[0], self.layers[-1]
+        last.window = memoryview(bytearray(2 * (last.columns - skip + first.columns)))
+        first.window = last.window[2 * (last.columns - skip) :]
+        self.vector = last.output  # int16: `width` entries of length UNIT, then EXTRAS
+        self.width = last.rows - EXTRAS
         self._frames = 0
 
     def reset(self) -> None:

@@ -1,0 +1,73 @@
+"""The training loop: from degraded frames, say what the teacher heard in the clean speech."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from phrasebox.learning.network import Network
+from phrasecore.features import BANDS
+from training.lessons import NO_SPEECH, Lessons
+from training.student import CONTEXT, DELAY, HIDDEN, SKIP, SOUNDS, Student
+
+TEACHER_WIDTH = 128
+RUNS, RUN_FRAMES = 48, 64  # a batch
+RIVALS = 384  # frames among which the student must pick the teacher's
+
+
+def principal_components(heard: np.ndarray) -> np.ndarray:
+    """The teacher's frames along their main axes, half whitened."""
+    sample = heard[:: max(len(heard) // 100_000, 1)].astype(np.float32)
+    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    axes = (axes / variances.clip(1e-9) ** 0.25)[:, ::-1][:, :TEACHER_WIDTH].astype(np.float32)
+    axes /= (sample @ axes).std()
+    return np.concatenate([(part @ axes).astype(np.float16) for part in np.array_split(heard, 100)])
+
+
+def distil(
+    lessons: Lessons, heard: np.ndarray, steps: int, report: Callable[[int, list[float]], None], nce=0.0, aux=0.5, muon=0.01, reg=1.0
+) -> Network:
+    torch.manual_seed(0)
+    student = Student(lessons.frames[::97])
+    # These heads only shape the layers below them, and are not shipped.
+    imitate, denoise = nn.Linear(SOUNDS, TEACHER_WIDTH), nn.Linear(HIDDEN + SKIP, BANDS + 2)
+    keys = nn.Linear(TEACHER_WIDTH, SOUNDS)
+    parameters = list(nn.ModuleList([student, imitate, denoise, keys]).parameters())
+    matrices = [layer.weight for layer in (student.first, *student.middle)]
+    optimisers = [
+        torch.optim.Muon(matrices, lr=muon, weight_decay=0.01),
+        torch.optim.AdamW([each for each in parameters if all(each is not matrix for matrix in matrices)], lr=0.003),
+    ]
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 50, (steps - step) / steps))
+        for optimiser in optimisers
+    ]
+    frames, clean, answers, teacher = map(torch.from_numpy, (lessons.frames, lessons.clean, lessons.answers, heard))
+    for step in range(steps):
+        given = torch.randint(len(frames) - RUN_FRAMES - CONTEXT, (RUNS, 1)) + torch.arange(RUN_FRAMES + CONTEXT)
+        asked = given[:, CONTEXT:].flatten() - DELAY
+        spoken = answers[asked] != NO_SPEECH
+        wanted = teacher[answers[asked][spoken]].float()
+        with torch.autocast("cpu"):
+            inputs = student(frames[given]).flatten(0, 1)
+            outputs = student.last(inputs)
+            sounds = outputs[spoken, :SOUNDS]
+            spectrum = (clean[asked][spoken] - student.mean[: BANDS + 2]) / student.spread[: BANDS + 2]
+            losses = [
+                reg * functional.mse_loss(imitate(sounds), wanted),
+                0.5 * functional.binary_cross_entropy_with_logits(outputs[:, SOUNDS], spoken.float()),
+                aux * functional.smooth_l1_loss(denoise(inputs)[spoken], spectrum),
+            ]
+            if nce:
+                some = torch.randperm(len(sounds))[:2 * RIVALS]
+                likeness = functional.normalize(sounds[some]) @ functional.normalize(keys(wanted[some])).T
+                losses.append(nce * functional.cross_entropy(likeness * 12, torch.arange(len(some))))
+        torch.stack(losses).sum().backward()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+        report(step, [loss.item() for loss in losses])
+    return student.exported(frames[: 1000 * RUN_FRAMES * 2].reshape(1000, RUN_FRAMES * 2, -1))
