@@ -1,6 +1,7 @@
 """A `micropython` module for CPython, so that the host runs the firmware's own source."""
 
 import builtins
+import functools
 import sys
 import types
 from collections.abc import Callable
@@ -10,10 +11,19 @@ POINTER_BITS = {"ptr8": 8, "ptr16": 16, "ptr32": 32}
 
 
 def _viper(function: Callable[..., Any]) -> Callable[..., Any]:
-    # numba takes half a second to import, which commands that run no kernel must not pay.
-    from phrasebox.viper import compile_viper
+    """Compiles at the first call: numba takes half a second to import, and most commands run no kernel."""
+    compiled: Callable[..., Any] | None = None
 
-    return compile_viper(function)
+    @functools.wraps(function)
+    def kernel(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            from phrasebox.viper import compile_viper
+
+            compiled = compile_viper(function)
+        return compiled(*arguments)
+
+    return kernel
 
 
 def install() -> None:

@@ -4,7 +4,8 @@ from phrasecore.kernels import layers, search, spectrum, speech
 
 
 class Kernels:
-    def __init__(self) -> None:
+    def __init__(self, *twins: str) -> None:
+        """`twins` names modules of this package, whose TWINS replace portable kernels. The last one wins."""
         self.slide = spectrum.slide
         self.taper = spectrum.taper
         self.fft_q15 = spectrum.fft_q15
@@ -18,3 +19,6 @@ class Kernels:
         self.advance = search.advance
         self.prune = search.prune
         self.play = speech.play
+        for name in twins:
+            for kernel, twin in __import__("phrasecore.kernels." + name, None, None, ("TWINS",)).TWINS.items():
+                setattr(self, kernel, twin)

@@ -1,0 +1,1 @@
+"""Code that runs inside MicroPython, so it imports nothing of the host's."""
