@@ -7,6 +7,8 @@ from phrasebox.corpus.audio import RATE, Span
 from phrasebox.corpus.limits import MOST_PHRASE_SECONDS, MOST_RECORDING_HOURS
 from phrasebox.errors import PhraseboxError
 
+SIDES = ("source", "target")
+
 
 @dataclass(frozen=True)
 class Clip:

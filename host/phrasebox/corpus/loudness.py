@@ -30,7 +30,8 @@ class Loudness:
 
 
 def measure_loudness(samples: np.ndarray) -> Loudness:
-    """Of int16 samples, at least one frame of them."""
+    """Of int16 samples."""
+    samples = np.pad(samples, (0, max(_FRAME - len(samples), 0)))
     frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME) / FULL_SCALE
     levels = 10 * np.log10(frames.var(axis=1) + 1e-10)  # the variance leaves out a microphone's offset
     return Loudness(float(levels.max()), float(np.percentile(levels, 10)))
