@@ -12,28 +12,27 @@ from phrasecore.features import BANDS
 from training.lessons import NO_SPEECH, Lessons
 from training.student import CONTEXT, DELAY, HIDDEN, SKIP, SOUNDS, Student
 
-TEACHER_WIDTH = 128
 RUNS, RUN_FRAMES = 48, 64  # a batch
 RIVALS = 384  # frames among which the student must pick the teacher's
 
 
-def principal_components(heard: np.ndarray) -> np.ndarray:
-    """The teacher's frames along their main axes, half whitened."""
-    sample = heard[:: max(len(heard) // 100_000, 1)].astype(np.float32)
-    variances, axes = np.linalg.eigh(np.cov(sample.T))
-    axes = (axes / variances.clip(1e-9) ** 0.25)[:, ::-1][:, :TEACHER_WIDTH].astype(np.float32)
-    axes /= (sample @ axes).std()
-    return np.concatenate([(part @ axes).astype(np.float16) for part in np.array_split(heard, 100)])
-
-
 def distil(
-    lessons: Lessons, heard: np.ndarray, steps: int, report: Callable[[int, list[float]], None], nce=0.0, aux=0.5, muon=0.01, reg=1.0
+    lessons: Lessons,
+    heard: np.ndarray,
+    steps: int,
+    report: Callable[[int, list[float]], None],
+    nce=0.0,
+    aux=0.5,
+    muon=0.01,
+    reg=1.0,
+    near=0,
+    heat=12,
 ) -> Network:
     torch.manual_seed(0)
     student = Student(lessons.frames[::97])
     # These heads only shape the layers below them, and are not shipped.
-    imitate, denoise = nn.Linear(SOUNDS, TEACHER_WIDTH), nn.Linear(HIDDEN + SKIP, BANDS + 2)
-    keys = nn.Linear(TEACHER_WIDTH, SOUNDS)
+    imitate, denoise = nn.Linear(SOUNDS, heard.shape[1]), nn.Linear(HIDDEN + SKIP, BANDS + 2)
+    keys = nn.Linear(heard.shape[1], SOUNDS)
     parameters = list(nn.ModuleList([student, imitate, denoise, keys]).parameters())
     matrices = [layer.weight for layer in (student.first, *student.middle)]
     optimisers = [
@@ -61,9 +60,11 @@ def distil(
                 aux * functional.smooth_l1_loss(denoise(inputs)[spoken], spectrum),
             ]
             if nce:
-                some = torch.randperm(len(sounds))[:2 * RIVALS]
+                some = (
+                    torch.arange(len(sounds))[: 4 * RIVALS : 2] if near else torch.randperm(len(sounds))[: 2 * RIVALS]
+                )
                 likeness = functional.normalize(sounds[some]) @ functional.normalize(keys(wanted[some])).T
-                losses.append(nce * functional.cross_entropy(likeness * 12, torch.arange(len(some))))
+                losses.append(nce * functional.cross_entropy(likeness * heat, torch.arange(len(some))))
         torch.stack(losses).sum().backward()
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()

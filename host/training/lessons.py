@@ -36,7 +36,9 @@ def _mishap(samples: np.ndarray, lead: int, random: Random) -> np.ndarray:
     if lead > 4 * HOP and random.random() < 0.08:
         start = random.integers(lead - 2 * HOP)
         spoilt[:start] = 0
-        spoilt[start:] += random.uniform(-9000, 9000) * np.exp(-np.arange(len(spoilt) - start) / random.uniform(200, 3000))
+        spoilt[start:] += random.uniform(-9000, 9000) * np.exp(
+            -np.arange(len(spoilt) - start) / random.uniform(200, 3000)
+        )
     if random.random() < 0.1:
         spoilt[-random.integers(1, 5 * HOP) :] = 0
     return np.clip(spoilt, -32768, 32767).astype(np.int16)
@@ -44,7 +46,11 @@ def _mishap(samples: np.ndarray, lead: int, random: Random) -> np.ndarray:
 
 def _rustle(length: int, lead: int, noises: list[np.ndarray], random: Random) -> np.ndarray:
     """Faint noise that starts after the button is pressed, so that not every onset is taken for speech."""
-    noise = machinery(length, random) if random.random() < 0.5 else excerpt(noises[random.integers(len(noises))], length, random)
+    noise = (
+        machinery(length, random)
+        if random.random() < 0.5
+        else excerpt(noises[random.integers(len(noises))], length, random)
+    )
     noise[: random.integers(lead + 1)] = 0
     noise[length - random.integers(4 * HOP) :] = 0
     return noise / (noise.std() + 1e-9) * 10 ** (-random.uniform(18, 45) / 20)
@@ -68,7 +74,9 @@ def degraded_copy(clips: list[Clip], noises: list[np.ndarray], random: Random) -
         else:
             noise = babble(voices, length, random) if kind < 0.65 else machinery(length, random)
         snr = random.uniform(4, 20) if random.random() < 0.65 else random.uniform(20, 60)
-        frames = feature_frames(_mishap(degrade(speech, noise, snr, random, room=random.random() < 0.6), lead * HOP, random))
+        frames = feature_frames(
+            _mishap(degrade(speech, noise, snr, random, room=random.random() < 0.6), lead * HOP, random)
+        )
         source = np.rint((np.arange(len(frames)) - lead) * percent / 100).astype(int)
         inside = np.clip(source, 0, len(clip.heard) - 1)
         answers = np.where((source == inside) & _spoken(clip.samples)[inside], firsts[number] + inside, NO_SPEECH)

@@ -52,7 +52,9 @@ class Student(nn.Module):
         spread, mean = np.tile(self.spread.numpy(), FIRST_TAPS), np.tile(self.mean.numpy(), FIRST_TAPS)
 
         weights = self.first.weight.numpy() / spread
-        layers = [quantised(weights * gains[0][:, None], (self.first.bias.numpy() - weights @ mean) * gains[0], FIRST_TAPS)]
+        layers = [
+            quantised(weights * gains[0][:, None], (self.first.bias.numpy() - weights @ mean) * gains[0], FIRST_TAPS)
+        ]
         for layer, dilation, before, after in zip(self.middle, DILATIONS, gains, gains[1:], strict=False):
             weights = (layer.weight.numpy() + np.eye(HIDDEN, 2 * HIDDEN, HIDDEN)) / np.tile(before, 2)
             layers.append(quantised(weights * after[:, None], layer.bias.numpy() * after, 2, dilation))

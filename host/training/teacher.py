@@ -15,6 +15,7 @@ MODEL = "openai/whisper-base"
 SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
 CHUNK_FRAMES = 600
 GAP_FRAMES = 5
+ANSWER_WIDTH = 256
 LONGEST_FRAMES = CHUNK_FRAMES - 2 * GAP_FRAMES
 
 
@@ -23,6 +24,7 @@ class Clip:
     path: Path
     samples: np.ndarray  # int16, a whole number of frames
     heard: np.ndarray  # float16, frames x the teacher's width
+    place: int  # of its first frame in what the teacher was given
 
 
 def audio_files(folder: Path) -> list[Path]:
@@ -87,5 +89,24 @@ class Teacher:
             ends = np.cumsum([GAP_FRAMES + len(samples) // HOP for _, samples in chunk])
             spans = [heard[end - len(samples) // HOP : end] for end, (_, samples) in zip(ends, chunk, strict=True)]
             voice = np.concatenate(spans).mean(0)
-            clips += [Clip(*source, (span - voice).astype(np.float16)) for source, span in zip(chunk, spans, strict=True)]
+            for source, span, end in zip(chunk, spans, ends, strict=True):
+                clips.append(Clip(*source, (span - voice).astype(np.float16), end - len(span)))
         return clips
+
+
+def answers(clips: list[Clip]) -> np.ndarray:
+    """The teacher's frames along their main axes, half whitened, less the third that only tells their place."""
+    sums, counts = np.zeros((CHUNK_FRAMES, clips[0].heard.shape[1]), np.float32), np.full((CHUNK_FRAMES, 1), 1.0)
+    for clip in clips:
+        sums[clip.place :][: len(clip.heard)] += clip.heard
+        counts[clip.place :][: len(clip.heard)] += 1
+    places = (sums / counts).astype(np.float32)
+
+    def placeless(clip: Clip) -> np.ndarray:
+        return clip.heard - places[clip.place :][: len(clip.heard)]
+
+    sample = np.concatenate([placeless(clip) for clip in clips[:: len(clips) // 2000 + 1]])
+    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    axes = (axes / variances.clip(1e-9) ** 0.25)[:, ::-1][:, :ANSWER_WIDTH].astype(np.float32)
+    axes /= (sample @ axes).std()
+    return np.concatenate([(placeless(clip) @ axes).astype(np.float16) for clip in clips])

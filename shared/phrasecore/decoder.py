@@ -6,9 +6,13 @@ from phrasecore import dictionary
 from phrasecore.dictionary import Dictionary, zeros
 from phrasecore.kernels import Kernels
 from phrasecore.kernels.search import (
-    ALLOWED_TOTAL,
+    BEGAN,
     CAPACITY,
     CODES,
+    EXCUSED,
+    FINDINGS,
+    FRAME,
+    KEY,
     LIMIT,
     LIVE,
     MARGIN,
@@ -19,9 +23,12 @@ from phrasecore.kernels.search import (
     SENTENCE,
     SETTING_COUNT,
     SPEECH,
-    SPEECH_TOTAL,
+    SPOKEN,
+    STRAY,
     TOKEN,
+    TRAIL,
     VARIABLES,
+    WAS_LEVEL,
 )
 
 TRANSLATED = "translated"
@@ -30,17 +37,20 @@ SILENCE = "silence"
 TOO_LONG = "too_long"
 
 # Settings that only the verdict reads.
-MOST_MISFIT = const(9)
-LEAST_MARGIN = const(10)
+MOST_MISFIT = const(10)
+LEAST_MARGIN = const(11)
+MOST_STRAY = const(12)
+MOST_EXCESS = const(13)
 
 PATTERN = const(3)  # words: its last node, then its first and end entries in the word order
 _LEAST_SPEECH = const(4 * 256)
 
 
 class Decoder:
-    def __init__(self, book: Dictionary, width: int, kernels: Kernels) -> None:
+    def __init__(self, book: Dictionary, width: int, delay: int, most_frames: int, kernels: Kernels) -> None:
         self._kernels = kernels
         self._width = width
+        self._delay = delay
         self._codebook = book.load(dictionary.CODEBOOK)
         self._states = book.load(dictionary.STATES)
         self._chains = book.load(dictionary.CHAINS)
@@ -51,22 +61,28 @@ class Decoder:
         self._counts = bytearray(4 * 64)
         self._tokens = zeros(TOKEN * self.search[CAPACITY])
         self._spare = zeros(TOKEN * self.search[CAPACITY])
+        self._trail = bytearray(TRAIL * (most_frames + 2 * delay))
+        self._findings = zeros(FINDINGS)
         # What `verdict` found.
-        self.pattern = self.sentence = self.excess = self.misfit = self.margin = 0
+        self.pattern = self.sentence = self.excess = self.misfit = self.margin = self.stray = 0
 
     def reset(self) -> None:
         search, tokens = self.search, self._tokens
         for node in range(search[NODES]):
             tokens[node * TOKEN + SCORE] = NEVER
-        tokens[SCORE] = tokens[SENTENCE] = tokens[MISFIT] = 0
+        tokens[SCORE] = tokens[SENTENCE] = tokens[MISFIT] = tokens[BEGAN] = 0
         tokens[MARGIN] = NEVER
         search[LIVE] = search[NODES]
-        search[LIMIT] = search[SPEECH] = search[SPEECH_TOTAL] = search[ALLOWED_TOTAL] = 0
+        search[LIMIT] = search[SPEECH] = search[FRAME] = 0
+        for frame in range(self._delay):
+            self._trail[frame * TRAIL + WAS_LEVEL] = 0
 
-    def push(self, vector: bytearray) -> None:
+    def push(self, vector: bytearray, level: int) -> None:
+        """`level` is the newest frame's, and `vector` lags it by the encoder's delay."""
         kernels, search, old, new = self._kernels, self.search, self._tokens, self._spare
+        self._trail[(search[FRAME] + self._delay) * TRAIL + WAS_LEVEL] = level
         kernels.matmul(self._codebook, vector, self._products, 3 * CODES << 16 | self._width)
-        kernels.weigh(vector, self._width, self._products, search)
+        kernels.weigh(vector, self._width, self._products, search, self._trail)
         kernels.advance(old, new, self._slots, self._chains, self._states, self._products, search)
         kernels.prune(new, self._counts, search)
         self._tokens = new
@@ -77,8 +93,9 @@ class Decoder:
 
     def verdict(self) -> str:
         """TRANSLATED only if one sentence explains all the speech, and clearly better than any other."""
-        search, tokens = self.search, self._tokens
-        if search[SPEECH_TOTAL] < _LEAST_SPEECH:
+        search, tokens, findings = self.search, self._tokens, self._findings
+        self._kernels.review(self._trail, search, 0, search[FRAME] - 1, findings)
+        if findings[SPOKEN] < _LEAST_SPEECH:
             return SILENCE
         best = rival = NEVER
         winner = 0
@@ -93,8 +110,11 @@ class Decoder:
             self.misfit, self.margin = NEVER, 0
             return UNKNOWN
         self.sentence = tokens[winner + SENTENCE]
-        self.excess = best - search[ALLOWED_TOTAL]
+        self._kernels.review(self._trail, search, tokens[winner + BEGAN], tokens[winner + KEY], findings)
+        self.excess = (best - findings[EXCUSED]) * 256 // (findings[SPOKEN] + 1)
+        self.stray = findings[STRAY]
         self.misfit = tokens[winner + MISFIT] >> 16
         self.margin = min(rival - best, tokens[winner + MARGIN])
-        sure = self.misfit <= search[MOST_MISFIT] and self.margin >= search[LEAST_MARGIN]
-        return TRANSLATED if sure else UNKNOWN
+        fits = self.misfit <= search[MOST_MISFIT] and self.excess + 256 <= search[MOST_EXCESS]
+        sure = self.stray <= search[MOST_STRAY] and self.margin >= search[LEAST_MARGIN]
+        return TRANSLATED if fits and sure else UNKNOWN

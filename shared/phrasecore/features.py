@@ -13,6 +13,8 @@ POINTS = const(256)
 BANDS = const(32)
 WIDTH = const(36)  # the bands and four measures of level
 
+_QUIETEST = const(400)  # the level of zeros
+
 # Where each table lies in the dictionary's front-end section.
 _TWIDDLES = const(2 * WINDOW)
 _REVERSAL = const(_TWIDDLES + 4 * POINTS)
@@ -38,6 +40,10 @@ class Features:
     def reset(self) -> None:
         self._recent[WINDOW] = 0
         self._tracks[0] = 0
+
+    def level(self) -> int:
+        """How loud the last frame was, from 0 to 255 in steps of 0.75 dB."""
+        return min((self._tracks[0] - _QUIETEST) >> 1, 255)
 
     def push(self, samples: bytearray | memoryview) -> None:
         """Take HOP int16 samples and update `frame`."""

@@ -17,7 +17,7 @@ class Translator:
     def __init__(self, book: Dictionary, kernels: Kernels) -> None:
         # The largest buffer first, while the heap is still in one piece.
         self.encoder = Encoder(book.load(dictionary.ENCODER), kernels)
-        self.decoder = Decoder(book, self.encoder.width, kernels)
+        self.decoder = Decoder(book, self.encoder.width, self.encoder.delay, MOST_FRAMES, kernels)
         self.features = Features(book.load(dictionary.FRONT_END), kernels)
         self.voice = Voice(book, kernels)
         self.pieces: list[int] = []
@@ -53,4 +53,4 @@ class Translator:
     def _listen(self, samples: bytearray | memoryview) -> None:
         self.features.push(samples)
         self.encoder.push(self.features.frame)
-        self.decoder.push(self.encoder.vector)
+        self.decoder.push(self.encoder.vector, self.features.level())

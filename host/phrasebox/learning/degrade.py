@@ -21,7 +21,9 @@ def excerpt(sound: np.ndarray, length: int, random: Random) -> np.ndarray:
 
 def babble(voices: Sequence[np.ndarray], length: int, random: Random) -> np.ndarray:
     """Several people at once, backwards so that nobody says a real word."""
-    talkers = [excerpt(voices[k][::-1], length, random) for k in random.integers(len(voices), size=random.integers(4, 9))]
+    talkers = [
+        excerpt(voices[k][::-1], length, random) for k in random.integers(len(voices), size=random.integers(4, 9))
+    ]
     return np.sum([talker / (talker.std() + 1e-3) for talker in talkers], axis=0)
 
 
@@ -70,7 +72,9 @@ def degrade(samples: np.ndarray, noise: np.ndarray, snr_db: float, random: Rando
         spectrum /= np.sqrt((1 + (hertz / random.uniform(3300, 4200)) ** 32) * (1 + (300 / hertz) ** 8))
     speech = fft.irfft(spectrum, size)[: len(samples)]
     mixed = speech + noise * (speech_level(speech) / (noise.std() + 1e-9) * 10 ** (-snr_db / 20))
-    return np.rint(mixed * (32767 * 10 ** (random.uniform(-40, -2) / 20) / (np.abs(mixed).max() + 1e-9))).astype(np.int16)
+    return np.rint(mixed * (32767 * 10 ** (random.uniform(-40, -2) / 20) / (np.abs(mixed).max() + 1e-9))).astype(
+        np.int16
+    )
 
 
 def resped(samples: np.ndarray, percent: int) -> np.ndarray:

@@ -58,8 +58,11 @@ class Thresholds:
     silence_cost: int
     allowance: int
     free_share: int
+    stray_depth: int
     most_misfit: int
     least_margin: int
+    most_stray: int
+    most_excess: int
 
 
 @dataclass

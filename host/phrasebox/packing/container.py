@@ -26,7 +26,9 @@ def assemble(*directions: Sections) -> bytes:
             body += section
 
     def with_checksum(checksum: int) -> bytes:
-        header = struct.pack(dictionary.HEADER, dictionary.MAGIC, checksum, first + len(body), dictionary.VERSION, count)
+        header = struct.pack(
+            dictionary.HEADER, dictionary.MAGIC, checksum, first + len(body), dictionary.VERSION, count
+        )
         return header + table + body
 
     return with_checksum(zlib.crc32(with_checksum(0)[dictionary.CHECKED_FROM :]))

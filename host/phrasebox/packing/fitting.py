@@ -61,4 +61,6 @@ def pack(rules: Rules, board: Board | None) -> bytes:
     speech = _speech_bytes(needed, kilohertz)
     if board:
         _check_fit(board, len(speechless) + speech + 4, ram_bytes(Dictionary(io.BytesIO(speechless))))
-    return assemble(listening | speaking_sections(rules, _affordable(wholes_of(rules), kilohertz, room - speech), kilohertz))
+    return assemble(
+        listening | speaking_sections(rules, _affordable(wholes_of(rules), kilohertz, room - speech), kilohertz)
+    )

@@ -63,6 +63,9 @@ def listening_sections(rules: Rules) -> Sections:
         search.SILENCE_COST: thresholds.silence_cost,
         search.ALLOWANCE: thresholds.allowance,
         search.FREE_SHARE: thresholds.free_share,
+        search.STRAY_DEPTH: thresholds.stray_depth,
+        decoder.MOST_STRAY: thresholds.most_stray,
+        decoder.MOST_EXCESS: thresholds.most_excess,
         decoder.MOST_MISFIT: thresholds.most_misfit,
         decoder.LEAST_MARGIN: thresholds.least_margin,
     }

@@ -56,7 +56,9 @@ def _adpcm(samples: np.ndarray, step: int) -> np.ndarray:
             tried_value, tried_step = _after(value, step, code)
             error = (samples[at] - tried_value) ** 2
             for sample in samples[at + 1 : at + 3]:
-                tried_value, tried_step = _after(tried_value, tried_step, _nearest_code(sample, tried_value, tried_step))
+                tried_value, tried_step = _after(
+                    tried_value, tried_step, _nearest_code(sample, tried_value, tried_step)
+                )
                 error += (sample - tried_value) ** 2
             if error < least:
                 least, codes[at] = error, code

@@ -18,6 +18,7 @@ class Kernels:
         self.weigh = search.weigh
         self.advance = search.advance
         self.prune = search.prune
+        self.review = search.review
         self.play = speech.play
         for name in twins:
             for kernel, twin in __import__("phrasecore.kernels." + name, None, None, ("TWINS",)).TWINS.items():

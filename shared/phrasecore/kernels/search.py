@@ -1,6 +1,6 @@
 """One frame of the beam search.
 
-A token is the best path into a cell, in five words. A token buffer starts with one token for each node of the
+A token is the best path into a cell, in six words. A token buffer starts with one token for each node of the
 network, where paths wait between parts, and goes on with the live cells in order of their keys.
 """
 
@@ -8,12 +8,13 @@ import micropython
 from micropython import const
 
 # A token.
-TOKEN = const(5)
-KEY = const(0)  # slot << STATE_BITS | state
+TOKEN = const(6)
+KEY = const(0)  # slot << STATE_BITS | state; at a node, the frame in which the path arrived
 SCORE = const(1)  # the path's cost
 SENTENCE = const(2)  # its fillers so far, as one number
 MARGIN = const(3)  # how much more the best path here with other fillers costs
 MISFIT = const(4)  # its worst run of cost above the allowance << 16 | the current run
+BEGAN = const(5)  # the frame in which it left the first node
 STATE_BITS = const(20)
 NEVER = const(0x3FFFFFF)
 
@@ -39,14 +40,26 @@ PAUSE_COST = const(5)  # of a state in silence
 SILENCE_COST = const(6)  # of silence in speech
 ALLOWANCE = const(7)
 FREE_SHARE = const(8)  # of the best codeword's cost that is added to the allowance, in 256ths
+STRAY_DEPTH = const(9)  # sounds this many levels below the loudest speech are background
 SETTING_COUNT = const(16)
 LIVE = const(16)  # tokens in the newer buffer, with the nodes'
 LIMIT = const(17)  # tokens that cost more go no further
 SPEECH = const(18)  # how much this frame is speech, in 256ths
 ALLOWED = const(19)  # this frame's allowance
-SPEECH_TOTAL = const(20)
-ALLOWED_TOTAL = const(21)
-VARIABLES = const(22)
+FRAME = const(20)
+VARIABLES = const(21)
+
+# The trail has these bytes for each frame.
+TRAIL = const(3)
+WAS_SPEECH = const(0)
+WAS_ALLOWED = const(1)
+WAS_LEVEL = const(2)  # in steps of 0.75 dB
+
+# What `review` finds.
+SPOKEN = const(0)  # frames of speech, in 256ths
+EXCUSED = const(1)  # the cost that is no fault of the sentence
+STRAY = const(2)  # the longest run of speech outside it, in 256ths of a frame
+FINDINGS = const(3)
 
 _SUM_ZERO = const(1 << 24)
 _SAME = const(16129)  # the product of a vector with itself
@@ -54,8 +67,8 @@ _BINS = const(64)
 
 
 @micropython.viper
-def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32):
-    """Set how much this frame counts, and what a path may pay for it without misfit."""
+def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32, trail: ptr8):
+    """Set how much this frame counts and what a path may pay for it without misfit, and add both to the trail."""
     speech = (vector[width] ^ 0x8000) - 0x8000
     if speech < 0:
         speech = 0
@@ -68,13 +81,14 @@ def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32):
     allowed = (speech * allowed + (256 - speech) * search[PAUSE_COST]) >> 8
     search[SPEECH] = speech
     search[ALLOWED] = allowed
-    search[SPEECH_TOTAL] += speech
-    search[ALLOWED_TOTAL] += allowed
+    trail[search[FRAME] * TRAIL + WAS_SPEECH] = speech
+    trail[search[FRAME] * TRAIL + WAS_ALLOWED] = allowed if allowed < 255 else 255
 
 
 @micropython.viper
 def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: ptr32, search: ptr32):
     """Extend each surviving path by a frame: it waits, stays in its state, moves on, or enters a chain."""
+    frame = search[FRAME]
     speech = search[SPEECH]
     limit = search[LIMIT]
     allowed = search[ALLOWED]
@@ -90,13 +104,16 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
     while node < first_cell:
         new[node + SCORE] = NEVER
         if old[node + SCORE] <= limit:
-            run = (old[node + MISFIT] & 0xFFFF) + silence - allowed
-            run = 0 if run < 0 else 0x3FFF if run > 0x3FFF else run
-            worst = old[node + MISFIT] >> 16
+            # Speech that is waited out is misfit only once the path goes on; the verdict judges the two ends.
+            run = old[node + MISFIT]
+            if node and silence > allowed and (run & 0xFFFF) < 0x3FFF:
+                run += silence - allowed
+            new[node + KEY] = old[node + KEY]
             new[node + SCORE] = old[node + SCORE] + silence
             new[node + SENTENCE] = old[node + SENTENCE]
             new[node + MARGIN] = old[node + MARGIN]
-            new[node + MISFIT] = (run if run > worst else worst) << 16 | run
+            new[node + MISFIT] = run
+            new[node + BEGAN] = old[node + BEGAN] if node else frame + 1
         node += TOKEN
 
     cell = first_cell
@@ -168,6 +185,9 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
                     new[into + SENTENCE] = sentence
                     new[into + MARGIN] = margin
                     new[into + MISFIT] = (run if run > worst else worst) << 16 | run
+                    new[into + BEGAN] = old[source + BEGAN]
+                    if into < first_cell:
+                        new[into + KEY] = frame
                 else:
                     margin = 0 - lead if differs else old[source + MARGIN] - lead
                     if margin < new[into + MARGIN]:
@@ -177,6 +197,7 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
                 last = 0
                 into = slots[slot + _TO] * TOKEN  # the end of a chain also arrives at the next node
     search[LIVE] = out // TOKEN
+    search[FRAME] = frame + 1
 
 
 @micropython.viper
@@ -208,3 +229,39 @@ def prune(tokens: ptr32, counts: ptr32, search: ptr32):
         kept += 1
     limit = best + (kept << shift) - 1
     search[LIMIT] = limit if limit < NEVER else NEVER - 1
+
+
+@micropython.viper
+def review(trail: ptr8, search: ptr32, began: int, ended: int, findings: ptr32):
+    """Sum up the frames from `began` to `ended`, which a sentence explains, and find speech outside them."""
+    frames = search[FRAME]
+    peak = 0
+    speech = 0
+    allowed = 0
+    waited = 0
+    for frame in range(frames):
+        at = frame * TRAIL
+        if began <= frame and frame <= ended:
+            speech += trail[at + WAS_SPEECH]
+            allowed += trail[at + WAS_ALLOWED]
+            if frame < ended:
+                level = trail[at + WAS_LEVEL]
+                if trail[at + TRAIL + WAS_LEVEL] < level:
+                    level = trail[at + TRAIL + WAS_LEVEL]
+                if level > peak:
+                    peak = level
+        else:
+            waited += (trail[at + WAS_SPEECH] * search[SILENCE_COST]) >> 8
+    run = 0
+    stray = 0
+    for frame in range(frames):
+        at = frame * TRAIL
+        loudness = trail[at + WAS_LEVEL] - peak + search[STRAY_DEPTH]
+        if loudness < 0 or (began <= frame and frame <= ended):
+            loudness = 0
+        run += ((trail[at + WAS_SPEECH] * (loudness if loudness < 8 else 8)) >> 3) - 64
+        run = run if run > 0 else 0
+        stray = run if run > stray else stray
+    findings[SPOKEN] = speech
+    findings[EXCUSED] = allowed + waited
+    findings[STRAY] = stray
