@@ -51,6 +51,11 @@ def sample_rate(path: Path, *, name: str) -> int:
         return container.streams.audio[0].rate
 
 
+def to_int16(sound: np.ndarray) -> np.ndarray:
+    """From floats whose full scale is 1."""
+    return np.rint(sound * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
+
+
 def wav_bytes(samples: np.ndarray) -> bytes:
     """A WAV file of int16 samples at 16 kHz."""
     file = io.BytesIO()
@@ -132,5 +137,4 @@ def _mono(stretches: list[np.ndarray]) -> np.ndarray:
     channels = np.nan_to_num(np.concatenate(stretches), posinf=0, neginf=0)
     loudest = channels[:, channels.var(axis=0, dtype=np.float64).argmax()]
     # Float recorders go past full scale without clipping, so turn those down.
-    scaled = loudest * (FULL_SCALE / max(1.0, float(np.abs(loudest).max())))
-    return np.rint(scaled).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
+    return to_int16(loudest / max(1.0, float(np.abs(loudest).max())))

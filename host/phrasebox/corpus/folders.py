@@ -20,6 +20,11 @@ def take_stem(stem: str, take: int) -> str:
     return stem if take == 1 else f"{stem}.take{take}"
 
 
+def phrase_stem(stem: str) -> str:
+    """The name that all the takes of a phrase share."""
+    return _TAKE.sub("", stem)
+
+
 def side_folders(folder: Path) -> dict[str, Path]:
     """Those of `source/` and `target/` that the folder holds, in any letter case."""
     return {folded(path.name): path for path in children(folder) if folded(path.name) in SIDES and path.is_dir()}
@@ -39,7 +44,7 @@ def read_folders(folder: Path, finder: Finder) -> Iterator[Entry | Unused]:
     answered = set()
     for name, paths in sources.items():
         origin = finder.name(paths[0])
-        phrase = name if name in targets else _TAKE.sub("", name)
+        phrase = name if name in targets else phrase_stem(name)
         partners = targets.get(phrase, [])
         answered.add(phrase)
         if not partners:
