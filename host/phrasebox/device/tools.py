@@ -12,6 +12,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from phrasebox import tuning
 from phrasebox.errors import PhraseboxError
 
 MICROPYTHON_VERSION = "1.29.0"
@@ -55,16 +56,30 @@ def node() -> str:
     return _node_program("node")
 
 
-def cross_compile(source: Path, architecture: str, name: str | None = None) -> bytes:
+def cross_compile(path: Path, architecture: str, name: str | None = None) -> bytes:
     """A module as an .mpy file for armv7emsp, armv6m, xtensawin or x64. Tracebacks call it `name`."""
+    return compile_source(board_source(path, architecture), architecture, name or path.name)
+
+
+def board_source(path: Path, architecture: str) -> str:
+    """A module as a board gets it: on a Thumb core, the portable kernels are tuned."""
+    source = path.read_text("utf-8")
+    if architecture in tuning.ARCHITECTURES and path.parent.parts[-2:] == ("phrasecore", "kernels"):
+        from phrasebox.tuning.rewriting import tuned_source
+
+        return tuned_source(source, architecture)
+    return source
+
+
+def compile_source(source: str, architecture: str, name: str) -> bytes:
     import mpy_cross
 
-    arguments = [f"-march={architecture}", "-s", name or source.name, "-o", "-", str(source)]
-    with mpy_cross.run(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as compiler:
-        compiled, complaint = compiler.communicate()
+    pipe = subprocess.PIPE
+    with mpy_cross.run(f"-march={architecture}", "-s", name, "-", stdin=pipe, stdout=pipe, stderr=pipe) as compiler:
+        compiled, complaint = compiler.communicate(source.encode())
     if compiler.returncode:
         cause = " ".join(complaint.decode(errors="replace").split())
-        raise PhraseboxError(f'"{source}" does not compile for {architecture}: {cause}. Correct it or reinstall.')
+        raise PhraseboxError(f'"{name}" does not compile for {architecture}: {cause}. Correct it or reinstall.')
     return compiled
 
 

@@ -8,6 +8,7 @@ from phrasebox.device import tools
 from phrasebox.engines.child import ChildEngine
 from phrasebox.engines.engine import FRAME_BYTES
 from phrasebox.standin import POINTER_BITS
+from phrasebox.viper_source import is_viper
 
 _LAUNCHER = Path(__file__).with_name("launch.mjs")
 
@@ -23,12 +24,8 @@ class UlabEngine(ChildEngine):
 
 def without_viper(source: str) -> str:
     """That build has no viper, so each kernel gets `guest.viperless`'s decorator in place of its own."""
-    lines = source.splitlines()
-    for function in ast.walk(ast.parse(source)):
-        if isinstance(function, ast.FunctionDef):
-            for decorator in function.decorator_list:
-                if ast.unparse(decorator) == "micropython.viper":
-                    widths = [POINTER_BITS.get(getattr(each.annotation, "id", ""), 0) for each in function.args.args]
-                    replacement = f"pointers(*{widths})"
-                    lines[decorator.lineno - 1] = lines[decorator.lineno - 1].replace("micropython.viper", replacement)
-    return "\n".join(["from viperless import pointers", *lines, ""])
+    module = ast.parse(source)
+    for function in filter(is_viper, ast.walk(module)):
+        widths = [POINTER_BITS.get(getattr(each.annotation, "id", ""), 0) for each in function.args.args]
+        function.decorator_list = [ast.parse(f"pointers(*{widths})", mode="eval").body]
+    return f"from viperless import pointers\n{ast.unparse(module)}\n"

@@ -2,10 +2,12 @@
 
 from phrasecore.kernels import layers, search, spectrum, speech
 
+TWINS = ("thumb1", "thumb2", "ulab", "unrolled")  # modules of this package; a board needs only its own
+
 
 class Kernels:
-    def __init__(self, *twins: str) -> None:
-        """`twins` names modules of this package, whose TWINS replace portable kernels. The last one wins."""
+    def __init__(self, twins: "str | None" = None) -> None:
+        """`twins` is one of TWINS, or None for the portable kernels alone."""
         self.slide = spectrum.slide
         self.taper = spectrum.taper
         self.fft_q15 = spectrum.fft_q15
@@ -20,6 +22,6 @@ class Kernels:
         self.prune = search.prune
         self.review = search.review
         self.play = speech.play
-        for name in twins:
-            for kernel, twin in __import__("phrasecore.kernels." + name, None, None, ("TWINS",)).TWINS.items():
-                setattr(self, kernel, twin)
+        if twins:
+            for name, twin in __import__("phrasecore.kernels." + twins, None, None, ("TWINS",)).TWINS.items():
+                setattr(self, name, twin)

@@ -1,0 +1,81 @@
+"""A board's kernels, compiled by mpy-cross and held to the host's integers."""
+
+import builtins
+import types
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import phrasecore.kernels
+from phrasebox.device.tools import board_source, compile_source
+from phrasebox.emulation.calls import Buffer, Call
+from phrasebox.emulation.cores import Core
+from phrasebox.emulation.mpy import native_functions
+from phrasebox.emulation.processor import Fault, Processor
+from phrasecore.kernels import Kernels
+
+KERNELS_FOLDER = Path(phrasecore.kernels.__file__).parent
+_GUARD = b"\xa5" * 64  # around each buffer, to catch a store outside it
+
+
+class EmulatedKernels:
+    def __init__(self, core: Core, twins: str | None = None, *, tuned: bool = True) -> None:
+        """Without `tuned`, viper is left as mpy-cross compiles it."""
+        self._core = core
+        self._tuned = tuned
+        self._processor = Processor(core)
+        self.code_bytes = 0
+        portable = vars(Kernels())
+        homes = {name: kernel.__module__.rpartition(".")[2] for name, kernel in portable.items()}
+        modules = {home: self.load(KERNELS_FOLDER / f"{home}.py") for home in sorted(set(homes.values()))}
+        self.kernels = {name: modules[homes[name]][kernel.__name__] for name, kernel in portable.items()}
+        if twins:
+            self.kernels |= self.load(KERNELS_FOLDER / f"{twins}.py")["TWINS"]
+
+    def load(self, path: Path) -> dict[str, Any]:
+        """Run a module here as a board would, except that its native functions run on the emulated core."""
+        processor = self._processor
+        source = board_source(path, self._core.architecture) if self._tuned else path.read_text("utf-8")
+        functions = native_functions(compile_source(source, self._core.emulated_as, path.name))
+        self.code_bytes += sum(map(len, functions))
+
+        def decorator(call: Callable[..., int]) -> Callable[[object], Callable[..., int]]:
+            return lambda _: partial(call, processor.load(functions.pop(0)))
+
+        micropython = types.SimpleNamespace(
+            const=lambda value: value, viper=decorator(processor.call_viper), asm_thumb=decorator(processor.call)
+        )
+        substitutes = {
+            "__import__": lambda name, *rest: micropython if name == "micropython" else __import__(name, *rest),
+            "bytearray": lambda size: processor.reserve(bytes(size)),  # native code sees only its address
+        }
+        namespace: dict[str, Any] = {"__builtins__": vars(builtins) | substitutes}
+        exec(compile(source, path, "exec"), namespace)
+        return namespace
+
+    def replay(self, call: Call) -> float:
+        """Returns the cycles taken. Raises Fault unless every buffer and the result end as the host's did."""
+        processor = self._processor
+        free = processor.free
+        arguments = [
+            processor.reserve(_GUARD + each.before + _GUARD, each.misalignment) + len(_GUARD)
+            if isinstance(each, Buffer)
+            else each
+            for each in call.arguments
+        ]
+        try:
+            result = self.kernels[call.kernel](*arguments)
+            for place, (each, address) in enumerate(zip(call.arguments, arguments, strict=True), 1):
+                if isinstance(each, Buffer):
+                    expected = _GUARD + each.after + _GUARD
+                    if processor.read(address - len(_GUARD), len(expected)) != expected:
+                        raise Fault(f"argument {place} differs from the host's")
+            if call.result not in (None, result):
+                raise Fault(f"it returned {result}, and the host {call.result}")
+        except Fault as fault:
+            raise Fault(f"{call.kernel} on {self._core.architecture}: {fault}") from None
+        finally:
+            processor.free = free
+            cycles = processor.meter.take()
+        return cycles
