@@ -2,12 +2,10 @@
 
 from phrasecore.kernels import layers, search, spectrum, speech
 
-TWINS = ("thumb1", "thumb2", "ulab", "unrolled")  # modules of this package; a board needs only its own
-
 
 class Kernels:
     def __init__(self, twins: "str | None" = None) -> None:
-        """`twins` is one of TWINS, or None for the portable kernels alone."""
+        """`twins` names a module here whose TWINS replace portable kernels: thumb2, thumb1, unrolled or ulab."""
         self.slide = spectrum.slide
         self.taper = spectrum.taper
         self.fft_q15 = spectrum.fft_q15
