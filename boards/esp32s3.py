@@ -1,6 +1,25 @@
 """ESP32-S3 with 16 MB of flash."""
 
 TITLE = "ESP32-S3 with 16 MB of flash"
+CHIP = "ESP32S3"
+ARCHITECTURE = "xtensawin"
+KERNELS = "unrolled"
 HERTZ = 240_000_000
 HEAP = 240 * 1024
 FILE_SYSTEM = 14 * 1024 * 1024
+TIMER = 0
+
+# The rest are taken by strapping, USB, the UART, flash, PSRAM or the RGB LED.
+FREE_PINS = set(range(4, 19)) | {1, 2, 21, 39, 40, 41, 42, 47}
+WS_FOLLOWS_SCK = False
+PINS = {
+    "button": 1,
+    "second_button": 2,
+    "led": 21,
+    "mic_sck": 4,
+    "mic_ws": 5,
+    "mic_sd": 6,
+    "amp_bclk": 15,
+    "amp_lrc": 16,
+    "amp_din": 17,
+}

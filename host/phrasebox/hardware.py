@@ -1,7 +1,8 @@
 """The boards, as their files in boards/ describe them, and what a dictionary asks of one."""
 
+import itertools
 import runpy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from phrasebox.errors import PhraseboxError
@@ -38,6 +39,29 @@ class Board:
     hertz: int
     heap: int
     free_flash: int
+    file: Path
+    chip: str  # the last word of MicroPython's name for the board
+    architecture: str  # mpy-cross's
+    kernels: str | None  # a module of twins in `phrasecore.kernels`
+    file_system: int
+    pins: dict[str, int] = field(compare=False)
+    free_pins: frozenset[int]
+    ws_follows_sck: bool
+
+    def check_pins(self, changes: dict[str, int]) -> None:
+        for name, number in changes.items():
+            if name not in self.pins:
+                raise PhraseboxError(f'There is no wire "{name}". Choose one of {", ".join(self.pins)}.')
+            if number not in self.free_pins:
+                free = ", ".join(map(str, sorted(self.free_pins)))
+                raise PhraseboxError(f"GPIO {number} is not free on {self.name}. For {name}, choose one of {free}.")
+        pins = self.pins | changes
+        for first, second in itertools.combinations(pins, 2):
+            if pins[first] == pins[second]:
+                raise PhraseboxError(f"{first} and {second} are both on GPIO {pins[first]}. Move one of them.")
+        for sck, ws in (("mic_sck", "mic_ws"), ("amp_bclk", "amp_lrc")):
+            if self.ws_follows_sck and pins[ws] != pins[sck] + 1:
+                raise PhraseboxError(f"On {self.name}, {ws} must be the GPIO after {sck}. Move the two together.")
 
 
 def board_names() -> list[str]:
@@ -47,9 +71,24 @@ def board_names() -> list[str]:
 def load_board(name: str) -> Board:
     if name not in board_names():
         raise PhraseboxError(f'There is no board "{name}". Choose one of {", ".join(board_names())}.')
-    facts = runpy.run_path(str(project_folder("boards") / f"{name}.py"))
+    file = project_folder("boards") / f"{name}.py"
+    facts = runpy.run_path(str(file))
     free_flash = int((facts["FILE_SYSTEM"] - FIRMWARE_FLASH) * _BLOCK_SHARE)
-    return Board(name, facts["TITLE"], facts["HERTZ"], facts["HEAP"], free_flash)
+    return Board(
+        name=name,
+        title=facts["TITLE"],
+        hertz=facts["HERTZ"],
+        heap=facts["HEAP"],
+        free_flash=free_flash,
+        file=file,
+        chip=facts["CHIP"],
+        architecture=facts["ARCHITECTURE"],
+        kernels=facts["KERNELS"],
+        file_system=facts["FILE_SYSTEM"],
+        pins=facts["PINS"],
+        free_pins=frozenset(facts["FREE_PINS"]),
+        ws_follows_sck=facts["WS_FOLLOWS_SCK"],
+    )
 
 
 def ram_bytes(book: dictionary.Dictionary) -> int:
