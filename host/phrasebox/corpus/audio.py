@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import wave
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from phrasebox.errors import PhraseboxError
 
 RATE = 16000
 FULL_SCALE = 32768
+
+_LONGEST_JUMP = 0.1  # seconds; the clock of a phone jitters by less
 
 # A playlist under a sound's name must not send FFmpeg to the network.
 _OPEN_OPTIONS = {"protocol_whitelist": "file"}
@@ -48,7 +51,7 @@ def read_spans(path: Path, spans: Sequence[Span], most_hours: float, *, name: st
 def sample_rate(path: Path, *, name: str) -> int:
     """The file's own rate, in hertz."""
     with _opened(path, name) as container:
-        return container.streams.audio[0].rate
+        return container.streams.audio[0].codec_context.rate
 
 
 def to_int16(sound: np.ndarray) -> np.ndarray:
@@ -102,10 +105,21 @@ def _frames(container: InputContainer, name: str) -> Iterator[av.AudioFrame]:
         raise _unreadable(name)
 
 
+def _without_jumps(frames: Iterator[av.AudioFrame], name: str) -> Iterator[av.AudioFrame]:
+    """FLAC and Ogg step over damage with no error, and only their clock shows it."""
+    expected = math.inf
+    for frame in frames:
+        if frame.time is not None:
+            if frame.time > expected + _LONGEST_JUMP:
+                raise _unreadable(name)
+            expected = frame.time + frame.samples / frame.rate
+        yield frame
+
+
 def _blocks(container: InputContainer, name: str) -> Iterator[np.ndarray]:
     """Floats at 16 kHz, shaped (samples, channels)."""
     resampler = av.AudioResampler(format="flt", rate=RATE, frame_size=RATE)
-    for frame in itertools.chain(_frames(container, name), [None]):
+    for frame in itertools.chain(_without_jumps(_frames(container, name), name), [None]):
         for block in resampler.resample(frame):
             yield block.to_ndarray().reshape(block.samples, -1)
 

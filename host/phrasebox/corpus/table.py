@@ -51,7 +51,10 @@ def _file(row: _Row, side: str, folder: Path, finder: Finder) -> Clip:
     if not (written := row.cells.get(side)):
         raise PhraseboxError(f"The {side} cell is empty. Name a sound file or remove the row.")
     if not (path := finder.find(written, folder)):
-        raise PhraseboxError(f'"{written}" is missing. Give its path from the table\'s folder, or remove the row.')
+        advice = "Give its path from the table's folder, or remove the row."
+        if not written.isascii():
+            advice += ' If its letters look wrong here, save the table as "CSV UTF-8".'
+        raise PhraseboxError(f'"{written}" is missing. {advice}')
     return finder.clip(path, None if PureWindowsPath(written).anchor else written)
 
 
@@ -72,7 +75,7 @@ def _rows(path: Path) -> Iterator[_Row]:
         columns = _columns(header, path)
         for number, cells in records:
             known = {column: cell for column, cell in zip(columns, cells, strict=False) if cell and column in _COLUMNS}
-            if any("\n" in cell and any(map(is_sound, map(Path, re.split(r"[,;\t|\n]", cell)))) for cell in cells):
+            if any(map(_holds_rows, cells)):
                 raise PhraseboxError(
                     f"{path}, row {number}: an open quote takes in the rows below. Close or remove it."
                 )
@@ -80,6 +83,12 @@ def _rows(path: Path) -> Iterator[_Row]:
                 yield _Row(number, known, overflows=any(cells[len(columns) :]))
     except csv.Error as error:
         raise PhraseboxError(f'"{path}" is not a valid table: {error}. Look for a quote that is not closed.') from None
+
+
+def _holds_rows(cell: str) -> bool:
+    """A note may run over several lines, but not one that lists recordings as a row does."""
+    later_lines = cell.splitlines()[1:]
+    return any(is_sound(Path(part.strip(' "'))) for line in later_lines for part in re.split(f"[{_SEPARATORS}]", line))
 
 
 def _header_and_records(text: str, path: Path) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:

@@ -1,6 +1,7 @@
 """Times as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from phrasebox.errors import PhraseboxError
@@ -18,7 +19,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 def parse_seconds(cell: str, marks: set[str]) -> float:
     """Seconds from `62.5`, `62,5 s`, `1:02.5` or `0:01:02,5`. `marks` are the table's `decimal_marks`."""
-    text = cell.lower().removesuffix("s").strip()
+    text = unicodedata.normalize("NFKC", cell).lower().removesuffix("s").strip()
     if (doubt := _PERHAPS_GROUPED.fullmatch(text)) and marks - {doubt[1]}:
         raise PhraseboxError(
             f'The time "{cell}" is ambiguous, as other rows have another decimal mark. '
