@@ -28,12 +28,14 @@ class EmulatedKernels:
         self.code_bytes = 0
         portable = vars(Kernels())
         homes = {name: kernel.__module__.rpartition(".")[2] for name, kernel in portable.items()}
-        modules = {home: self.load(KERNELS_FOLDER / f"{home}.py") for home in sorted(set(homes.values()))}
-        self.kernels = {name: modules[homes[name]][kernel.__name__] for name, kernel in portable.items()}
+        self._package = types.SimpleNamespace()  # what a twin's `from phrasecore.kernels import` finds
+        for home in sorted(set(homes.values())):
+            setattr(self._package, home, self.load(KERNELS_FOLDER / f"{home}.py"))
+        self.kernels = {name: getattr(getattr(self._package, homes[name]), name) for name in portable}
         if twins:
-            self.kernels |= self.load(KERNELS_FOLDER / f"{twins}.py")["TWINS"]
+            self.kernels |= self.load(KERNELS_FOLDER / f"{twins}.py").TWINS
 
-    def load(self, path: Path) -> dict[str, Any]:
+    def load(self, path: Path) -> types.SimpleNamespace:
         """Run a module here as a board would, except that its native functions run on the emulated core."""
         processor = self._processor
         source = board_source(path, self._core.architecture) if self._tuned else path.read_text("utf-8")
@@ -46,13 +48,14 @@ class EmulatedKernels:
         micropython = types.SimpleNamespace(
             const=lambda value: value, viper=decorator(processor.call_viper), asm_thumb=decorator(processor.call)
         )
+        modules = {"micropython": micropython, phrasecore.kernels.__name__: self._package}
         substitutes = {
-            "__import__": lambda name, *rest: micropython if name == "micropython" else __import__(name, *rest),
+            "__import__": lambda name, *rest: modules.get(name) or __import__(name, *rest),
             "bytearray": lambda size: processor.reserve(bytes(size)),  # native code sees only its address
         }
         namespace: dict[str, Any] = {"__builtins__": vars(builtins) | substitutes}
         exec(compile(source, path, "exec"), namespace)
-        return namespace
+        return types.SimpleNamespace(**namespace)
 
     def replay(self, call: Call) -> float:
         """Returns the cycles taken. Raises Fault unless every buffer and the result end as the host's did."""
