@@ -2,28 +2,22 @@
 
 import itertools
 import runpy
+from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from phrasebox.errors import PhraseboxError
 from phrasecore import dictionary
+from phrasecore.kernels import Kernels
+from phrasecore.translator import Translator
 
 DEFAULT_BOARD = "pico2"
-FIRMWARE_FLASH = 128 * 1024  # the compiled firmware, its settings and littlefs's own blocks
-FIRMWARE_RAM = 64 * 1024  # its code, and the audio and working buffers
+FIRMWARE_FLASH = 256 * 1024  # the firmware, whose files take a 4 KB block each, and littlefs's own blocks
+FIRMWARE_RAM = 64 * 1024  # its code, its small objects and the audio buffers
 _BLOCK_SHARE = 0.99  # of a littlefs block that holds data
-_TOKEN_BYTES = 20
-_CAPACITY = 2
-_IN_RAM = (
-    dictionary.FRONT_END,
-    dictionary.ENCODER,
-    dictionary.CODEBOOK,
-    dictionary.STATES,
-    dictionary.CHAINS,
-    dictionary.SLOTS,
-    dictionary.PATTERNS,
-    dictionary.RESAMPLER,
-)
+_HEAP_BLOCK = 16
 
 
 def project_folder(name: str) -> Path:
@@ -93,5 +87,20 @@ def load_board(name: str) -> Board:
 
 def ram_bytes(book: dictionary.Dictionary) -> int:
     """The heap that the firmware needs with this dictionary loaded."""
-    tokens = 2 * _TOKEN_BYTES * book.words(dictionary.SETTINGS)[_CAPACITY]
-    return FIRMWARE_RAM + tokens + sum(book.span(name)[1] for name in _IN_RAM)
+    return FIRMWARE_RAM + translator_bytes(book)
+
+
+def translator_bytes(book: dictionary.Dictionary) -> int:
+    """The buffers of a real translator, so that the figure cannot drift from the code."""
+    sizes = {id(buffer): memoryview(buffer).nbytes for buffer in _buffers(Translator(book, Kernels()))}
+    return sum(size + -size % _HEAP_BLOCK for size in sizes.values())
+
+
+def _buffers(holder: Any) -> Iterator[Any]:
+    if isinstance(holder, bytearray | array | memoryview):
+        yield memoryview(holder).obj
+    elif isinstance(holder, list):
+        for member in holder:
+            yield from _buffers(member)
+    elif type(holder).__module__.startswith("phrasecore"):
+        yield from _buffers(list(vars(holder).values()))

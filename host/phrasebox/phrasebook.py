@@ -86,12 +86,13 @@ class Phrasebook:
 
 
 def _pcm(speech: ArrayLike) -> NDArray[np.int16]:
-    samples = np.asarray(speech)
+    advice = "Give a path, or one channel of signed integers or floats at 16 kHz."
+    try:
+        samples = np.asarray(speech)
+    except ValueError:
+        raise PhraseboxError(f"The speech is not an array. {advice}") from None
     if samples.ndim != 1 or samples.dtype.kind not in "if":
-        raise PhraseboxError(
-            f"The speech is {samples.dtype} of shape {samples.shape}. "
-            "Give a path, or one channel of signed integers or floats at 16 kHz."
-        )
+        raise PhraseboxError(f"The speech is {samples.dtype} of shape {samples.shape}. {advice}")
     # Resampling overshoots a little, so floats are clipped unless they are plainly on another scale.
     scale, bound = (32768, 65536) if samples.dtype.kind == "f" else (1, 32768)
     scaled = samples.astype(np.float64) * scale
