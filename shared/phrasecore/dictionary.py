@@ -8,6 +8,7 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import BinaryIO
 
 MAGIC = b"PHBX"
@@ -74,13 +75,14 @@ class Dictionary:
             if belongs_to == direction:
                 self.sections[name] = (offset, size)
 
-    def verify(self) -> None:
-        """Read the whole file against its checksum."""
+    def verify(self, still_busy: "Callable[[], None]" = lambda: None) -> None:
+        """Read the whole file against its checksum, calling `still_busy` after each block."""
         self._file.seek(CHECKED_FROM)
         block = bytearray(1024)
         checksum = 0
         while count := self._file.readinto(block):  # type: ignore[attr-defined]
             checksum = crc32(memoryview(block)[:count], checksum)
+            still_busy()
         if checksum != self._checksum:
             raise DictionaryError(DAMAGED)
 

@@ -6,7 +6,7 @@ import click
 
 from phrasebox.errors import PhraseboxError
 
-COMMANDS = ("demo", "record", "learn", "inspect", "translate", "bench")
+COMMANDS = ("demo", "record", "learn", "inspect", "translate", "bench", "install", "flash", "status", "simulate")
 
 
 class _Failure(click.ClickException):

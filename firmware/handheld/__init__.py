@@ -1,0 +1,1 @@
+"""The handheld: buttons, microphone, speaker, storage and the USB server around `phrasecore`."""

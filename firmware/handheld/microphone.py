@@ -1,0 +1,115 @@
+"""The INMP441: a queue of frames that is filled all the time, so a press can begin a little in the past."""
+
+from array import array
+from time import ticks_add, ticks_diff, ticks_us
+
+from machine import I2S
+from micropython import const
+
+from handheld.bus import Bus
+from handheld.samples import FLAT, LEVEL_ZERO, condition
+from phrasecore.features import HOP
+from phrasecore.link import DEAD, DROPPED
+
+FRAME_US = const(20_000)
+CLICK_FRAMES = const(4)  # how far back `skip_click` reaches
+
+# I2S buffers cost 128 bytes a millisecond and the queue 32, so the queue is what rides out a slow stretch.
+_BUFFER_FRAMES = const(6)
+_QUEUE_FRAMES = const(24)
+_SAFE_LAG_US = const((_BUFFER_FRAMES - 2) * FRAME_US)  # the ESP32 fills its buffer in steps of 16 ms
+_COPY_US = const(5000)  # a read that takes longer had to wait, and so has emptied the buffer
+_WARM_UP_US = const(400_000)  # 256 ms of zeros, then a step that decays
+_CLICK = const(128)
+
+
+class Microphone:
+    def __init__(self, pins: dict[str, int]) -> None:
+        wires = pins["mic_sck"], pins["mic_ws"], pins["mic_sd"]
+        self._bus = Bus(0, I2S.RX, 32, 8 * HOP * _BUFFER_FRAMES, *wires)
+        self._words = bytearray(4 * HOP)
+        self._level = array("I", (LEVEL_ZERO,))
+        self._frames = [bytearray(2 * HOP) for _ in range(_QUEUE_FRAMES)]
+        self._peaks = [0] * _QUEUE_FRAMES
+        self._marks = bytearray(_QUEUE_FRAMES)
+        self._newest = 0
+        self._read_to = 0  # when the last sample read was recorded
+        self._deaf_until = 0
+        self._doubtful = 0  # frames to come that may have a gap in them
+        self.deaf = False
+        self.waiting = 0
+        self.faults = 0  # of all the frames taken since the caller cleared this
+        self.peak = 0  # of the last frame taken
+
+    def start(self) -> None:
+        self._i2s = self._bus.start()
+        self._read_to = ticks_us()
+        self.deaf = False
+        self.deafen(_WARM_UP_US)
+
+    def stop(self) -> None:
+        self._bus.stop()
+
+    def deafen(self, microseconds: int) -> None:
+        """Forget the queue, and all that is recorded for that long from now."""
+        until = ticks_add(ticks_us(), microseconds)
+        if not self.deaf or ticks_diff(until, self._deaf_until) > 0:
+            self._deaf_until = until
+        self.deaf = True
+        self.waiting = 0
+
+    def is_dead(self) -> bool:
+        return self._peaks[self._newest] == FLAT
+
+    def catch_up(self) -> None:
+        """Read the frames that are ready, with no waiting."""
+        while ticks_diff(ticks_us(), self._read_to) >= FRAME_US:
+            self.read()
+
+    def read(self) -> None:
+        """Wait for a frame and queue it."""
+        began = ticks_us()
+        # I2S drops samples without a word, so only the clock can tell.
+        lag = ticks_diff(began, self._read_to)
+        if lag > _SAFE_LAG_US or lag < -FRAME_US:  # the clock wraps after a very long wait
+            self._doubtful = _BUFFER_FRAMES + 1
+            if not 0 < lag <= _BUFFER_FRAMES * FRAME_US:
+                self._read_to = ticks_add(began, -_BUFFER_FRAMES * FRAME_US)
+        if self.deaf and not self._doubtful and ticks_diff(self._read_to, self._deaf_until) >= 0:
+            self.deaf = False
+        self._i2s.readinto(self._words)
+        ended = ticks_us()
+        self._read_to = ticks_add(self._read_to, FRAME_US)
+        if ticks_diff(ended, began) > _COPY_US or ticks_diff(self._read_to, ended) > 0:
+            self._read_to = ended
+
+        self._newest = slot = (self._newest + 1) % _QUEUE_FRAMES
+        self._peaks[slot] = condition(self._words, self._frames[slot], HOP, self._level)
+        self._marks[slot] = DEAD if self.is_dead() else 0
+        if self._doubtful:
+            self._doubtful -= 1
+            self._marks[slot] |= DROPPED
+        if self.waiting == _QUEUE_FRAMES:
+            self.faults |= DROPPED
+        elif not self.deaf:
+            self.waiting += 1
+
+    def skip_click(self) -> None:
+        """Call when a button has just settled. Drops the frames at its edge that are far louder than both sides."""
+        if self.waiting < CLICK_FRAMES:
+            return
+        peaks, newest = self._peaks, self._newest
+        ceiling = 2 * max(peaks[newest], peaks[newest - CLICK_FRAMES])
+        for slot in range(newest - CLICK_FRAMES + 1, newest):
+            if peaks[slot] > ceiling:
+                self._marks[slot] |= _CLICK
+
+    def take(self) -> bytearray | None:
+        """The oldest frame that is waiting, or None if that was a click."""
+        self.waiting -= 1
+        slot = self._newest - self.waiting
+        self.faults |= self._marks[slot] & ~_CLICK
+        if self._marks[slot] & _CLICK:
+            return None
+        self.peak = self._peaks[slot]
+        return self._frames[slot]

@@ -1,0 +1,168 @@
+"""The dictionary in flash. A new one grows beside it, and takes its place by one atomic rename."""
+
+import gc
+import os
+from binascii import hexlify
+from hashlib import sha256
+
+from micropython import const
+
+from phrasecore import link
+from phrasecore.dictionary import Dictionary, DictionaryError
+from phrasecore.kernels import Kernels
+from phrasecore.translator import Translator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import BinaryIO
+
+BOOK = "book.pbd"
+DIRECTIONS = const(2)
+
+_PARTIAL = ".pbd-part"
+_SYNC_BYTES = const(32 * 1024)  # the most that a power cut makes the host send again
+_BLOCK_LINKS = const(8)  # bytes of a littlefs block, on average, that point at other blocks
+_SPARE_BLOCKS = const(3)  # littlefs copies a file's last block to append to it
+
+
+class Storage:
+    def __init__(self, kernels: Kernels, still_busy: "Callable[[], None]") -> None:
+        """`still_busy` is called all through a long read, so that the host keeps waiting."""
+        self._kernels = kernels
+        self._still_busy = still_busy
+        self._file: BinaryIO | None = None
+        self._digest: bytes | None = None
+        self.translators: list[Translator] = []  # by direction
+        self._partial: BinaryIO | None = None
+        self._expected = self._received = 0
+        self._expected_digest = b""
+
+    def load(self) -> None:
+        if _size(BOOK) is not None:
+            self._load(BOOK)
+
+    def digest(self) -> bytes | None:
+        """The SHA-256 of the dictionary in use."""
+        # By the handle in use: once a second one has been closed, littlefs counts the file's blocks twice.
+        if self._file is not None and self._digest is None:
+            self._digest = self._hash(self._file)
+        return self._digest
+
+    def size(self) -> int:
+        return (self.translators and _size(BOOK)) or 0
+
+    def free(self) -> int:
+        """Bytes that one more file can have."""
+        block, _, _, free_blocks = os.statvfs(BOOK)[:4]
+        return max(0, free_blocks - _SPARE_BLOCKS) * (block - _BLOCK_LINKS)
+
+    def begin(self, size: int, digest: bytes, may_erase: bool) -> int:
+        """Start or resume an update, and return how many bytes are here already."""
+        self.pause()
+        name = _partial_name(digest)
+        for other in os.listdir():
+            if other.endswith(_PARTIAL) and (other != name or (_size(other) or 0) > size):
+                os.remove(other)
+        received = _size(name) or 0
+        room = self.free() + received
+        if size > room:
+            room_alone = room + (_size(BOOK) or 0)
+            if size > room_alone:
+                raise link.Refusal(link.NO_ROOM, room_alone, "")
+            if self.translators and not may_erase:
+                raise link.Refusal(link.NO_ROOM_FOR_BOTH, room, "")
+            self._unload()
+            os.remove(BOOK)
+        self._partial = open(name, "ab")  # noqa: SIM115
+        self._expected, self._expected_digest, self._received = size, digest, received
+        return received
+
+    def append(self, offset: int, data: memoryview) -> int:
+        """Take the data if it comes next. Returns the offset that does."""
+        if self._partial is None:
+            raise link.Refusal(link.NOT_BEGUN, 0, "")
+        if offset + len(data) > self._expected:
+            raise link.Refusal(link.BAD_REQUEST, 0, "")
+        if offset == self._received:
+            self._partial.write(data)
+            self._received += len(data)
+            if self._received // _SYNC_BYTES != offset // _SYNC_BYTES:
+                self._partial.flush()
+        return self._received
+
+    def commit(self, digest: bytes) -> None:
+        """Switch to the new dictionary, once flash holds the right bytes and they load."""
+        if self._partial is None and digest == self.digest():
+            return
+        if self._partial is None or digest != self._expected_digest or self._received < self._expected:
+            raise link.Refusal(link.NOT_BEGUN, 0, "")
+        self.pause()
+        name = _partial_name(digest)
+        with open(name, "rb") as file:
+            arrived = self._hash(file)
+        if arrived != digest:
+            os.remove(name)
+            raise link.Refusal(link.WRONG_HASH, 0, "")
+        try:
+            self._load(name)
+        except (DictionaryError, MemoryError) as error:
+            os.remove(name)
+            self.load()
+            reason = link.NO_MEMORY if isinstance(error, MemoryError) else link.UNUSABLE
+            raise link.Refusal(reason, 0, str(error)) from None
+        self._unload()
+        os.rename(name, BOOK)
+        self._load(BOOK, checked=True)
+        self._digest = digest
+
+    def pause(self) -> None:
+        """Keep what has arrived, for a later `begin`."""
+        partial, self._partial = self._partial, None
+        if partial is not None:
+            partial.close()
+
+    def _load(self, name: str, checked: bool = False) -> None:
+        self._unload()
+        self._file = open(name, "rb")  # noqa: SIM115
+        try:
+            for direction in range(DIRECTIONS):
+                book = Dictionary(self._file, direction)
+                if direction and not book.sections:
+                    break
+                if not checked:
+                    if not direction:
+                        book.verify(self._still_busy)
+                    gc.collect()
+                self.translators.append(Translator(book, self._kernels))
+        except Exception:
+            self._unload()
+            raise
+
+    def _unload(self) -> None:
+        self.translators.clear()
+        self._digest = None
+        if self._file is not None:
+            self._file.close()
+            self._file = None
+        gc.collect()
+
+    def _hash(self, file: "BinaryIO") -> bytes:
+        hashed = sha256()
+        block = memoryview(bytearray(1024))
+        file.seek(0)
+        while count := file.readinto(block):
+            hashed.update(block[:count])
+            self._still_busy()
+        return hashed.digest()
+
+
+def _partial_name(digest: bytes) -> str:
+    return hexlify(digest[:8]).decode() + _PARTIAL
+
+
+def _size(name: str) -> int | None:
+    try:
+        return os.stat(name)[6]
+    except OSError:
+        return None

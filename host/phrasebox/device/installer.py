@@ -1,0 +1,166 @@
+"""Putting the firmware on a board that has stock MicroPython, through mpremote."""
+
+import errno
+import hashlib
+import io
+import json
+import stat
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from pathlib import PurePosixPath
+from typing import Any
+
+from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
+
+from phrasebox.device.firmware import FOLDER, MAIN, SETTINGS, firmware_files, is_our_main
+from phrasebox.device.ports import WRITE_SECONDS, open_port
+from phrasebox.errors import PhraseboxError
+from phrasebox.hardware import Board, board_names, load_board
+
+LEAST_MICROPYTHON = (1, 25)
+SAVED_MAIN = "main_before_phrasebox.py"
+
+_MPY_FORMAT = (6, 3)  # what mpy-cross writes
+_ARCHITECTURES = {2: "x64", 4: "armv6m", 5: "armv7m", 6: "armv7em", 7: "armv7emsp", 8: "armv7emdp", 10: "xtensawin"}
+_GET_MICROPYTHON = "from micropython.org/download"
+_REPL_SECONDS = 4  # outlasts a session that a killed `flash` left open
+
+
+def install_firmware(
+    port: str,
+    *,
+    board_name: str | None = None,
+    volume: int | None = None,
+    pins: Mapping[str, int] | None = None,
+    may_replace_main: Callable[[], bool] = lambda: False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> int:
+    """Leaves the board at the REPL, and returns how many files had to change. Earlier settings are kept."""
+    with _raw_repl(port) as repl:
+        repl.exec("import sys")
+        facts = "(sys.implementation.version[:3], sys.implementation._machine, getattr(sys.implementation, '_mpy', 0))"
+        version, machine, mpy = repl.eval(facts)
+        board = choose_board(machine, board_name)
+        files = firmware_files(board, native_architecture(version, mpy))
+        if volume is not None or pins:
+            files = {SETTINGS: _settings(repl, board, volume, pins or {})} | files
+        if repl.fs_exists(MAIN) and not is_our_main(bytes(repl.fs_readfile(MAIN))):
+            if not may_replace_main():
+                raise PhraseboxError(
+                    f"The board has a {MAIN} of its own, so nothing was changed. "
+                    f"Add --yes to install, and keep that file as {SAVED_MAIN}."
+                )
+            repl.exec(f"import os\nos.rename({MAIN!r}, {_unused_name(repl, SAVED_MAIN)!r})")
+        return _synchronise(repl, files, progress)
+
+
+def choose_board(machine: str, name: str | None) -> Board:
+    """`machine` is MicroPython's own description, such as "Raspberry Pi Pico2 with RP2350"."""
+    chip = machine.rpartition(" with ")[2].replace("-", "")
+    boards = [load_board(name) for name in ([name] if name else board_names())]
+    matches = [board for board in boards if board.chip == chip]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        names = ", ".join(board.name for board in matches)
+        raise PhraseboxError(f'"{machine}" could be any of {names}. Choose one with --board.')
+    if name:
+        raise PhraseboxError(f'This is "{machine}", but {name} has an {boards[0].chip}. Leave out --board.')
+    raise PhraseboxError(f'No board file fits "{machine}". Use one of {", ".join(board_names())}, or add a file.')
+
+
+def native_architecture(version: tuple[int, ...], mpy: int) -> str:
+    """What to compile for, from `sys.implementation`."""
+    found, least = (".".join(map(str, numbers)) for numbers in (version, LEAST_MICROPYTHON))
+    if version < LEAST_MICROPYTHON:
+        raise PhraseboxError(f"The board has MicroPython {found}. Put {least} or later on it, {_GET_MICROPYTHON}.")
+    architecture = _ARCHITECTURES.get(mpy >> 10 & 15)
+    if (mpy & 255, mpy >> 8 & 3) != _MPY_FORMAT or not architecture:
+        raise PhraseboxError(
+            f"This build of MicroPython {found} cannot load the firmware's machine code. "
+            f"Put the standard build of 1.29 on the board, {_GET_MICROPYTHON}."
+        )
+    return architecture
+
+
+def _settings(repl: SerialTransport, board: Board, volume: int | None, pins: Mapping[str, int]) -> bytes:
+    try:
+        settings: dict[str, Any] = dict(json.loads(repl.fs_readfile(SETTINGS)))
+        settings["pins"] = {**settings.get("pins", {}), **pins}
+    except (FileNotFoundError, TypeError, ValueError):
+        settings = {"pins": dict(pins)}
+    board.check_pins(settings["pins"])
+    return json.dumps(settings if volume is None else settings | {"volume": volume}).encode()
+
+
+def _unused_name(repl: SerialTransport, name: str) -> str:
+    return _unused_name(repl, f"_{name}") if repl.fs_exists(name) else name
+
+
+def _synchronise(repl: SerialTransport, files: dict[str, bytes], progress: Callable[[int, int], None]) -> int:
+    stale = [path for path in _files_in(repl, FOLDER) if path not in files]
+    changed = [path for path, content in files.items() if not _holds(repl, path, content)]
+    # Half a firmware must never start, so main.py goes first and comes back last.
+    if stale or set(changed) - {SETTINGS, MAIN}:
+        stale = [MAIN, *stale] if repl.fs_exists(MAIN) else stale
+        changed = list(dict.fromkeys([*changed, MAIN]))
+    for path in stale:
+        repl.fs_rmfile(path)
+    for folder in sorted({str(folder) for path in changed for folder in PurePosixPath(path).parents[:-1]}):
+        if not repl.fs_isdir(folder):
+            repl.fs_mkdir(folder)
+    for done, path in enumerate(changed, 1):
+        repl.fs_writefile(path, files[path], chunk_size=1024)
+        if not _holds(repl, path, files[path]):
+            raise PhraseboxError(f'"{path}" reads back wrong from the board. Run `phrasebox install` again.')
+        progress(done, len(changed))
+    return len(changed)
+
+
+def _holds(repl: SerialTransport, path: str, content: bytes) -> bool:
+    return repl.fs_exists(path) and repl.fs_hashfile(path, "sha256") == hashlib.sha256(content).digest()
+
+
+def _files_in(repl: SerialTransport, folder: str) -> Iterator[str]:
+    for entry in repl.fs_listdir(folder) if repl.fs_isdir(folder) else ():
+        path = f"{folder}/{entry.name}"
+        yield from _files_in(repl, path) if stat.S_ISDIR(entry.st_mode) else [path]
+
+
+@contextmanager
+def _raw_repl(port: str) -> Iterator[SerialTransport]:
+    open_port(port).close()  # mpremote does not say why a port will not open
+    try:
+        repl = SerialTransport(port, timeout=1)
+        with repl.serial:
+            repl.serial.write_timeout = WRITE_SECONDS
+            _interrupt(repl)
+            repl.serial.timeout = WRITE_SECONDS
+            try:
+                yield repl
+            finally:
+                repl.exit_raw_repl()
+    except (OSError, TransportError) as error:
+        if getattr(error, "errno", None) == errno.ENOSPC or "OSError: 28" in str(error):
+            raise PhraseboxError(
+                "The board's flash is full. Remove a file with `mpremote rm`, then run `phrasebox install` again."
+            ) from None
+        cause = str(error).strip().rpartition("\n")[2]
+        raise PhraseboxError(
+            f"The installation broke off ({cause}). Plug the board in again and repeat `phrasebox install`."
+        ) from None
+
+
+def _interrupt(repl: SerialTransport) -> None:
+    """The soft reset also stops any I2S that a program left running, which must not meet a flash write."""
+    for _ in range(2):
+        try:
+            with redirect_stdout(io.StringIO()):  # mpremote prints what it got instead of a prompt
+                repl.enter_raw_repl(soft_reset=True, timeout_overall=_REPL_SECONDS)
+        except TransportError:
+            continue
+        return
+    raise PhraseboxError(
+        f'MicroPython does not answer on "{repl.device_name}". Put it on the board, {_GET_MICROPYTHON}.'
+    )
