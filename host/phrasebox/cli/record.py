@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 @click.option("--plan", is_flag=True, help="Only print the sentences that are still to be recorded.")
 @click.option("--takes", type=click.IntRange(1, 9), default=1, show_default=True, help="How often each source is said.")
 @click.option("--microphone", metavar="NAME", help="A part of its name, if it is not the computer's usual one.")
-def record(folder: Path, prompts: str | None, plan: bool, takes: int, microphone: str | None) -> None:
+@click.option("--port", help="Use the microphone of the handheld on this serial port, not the computer's.")
+def record(folder: Path, prompts: str | None, plan: bool, takes: int, microphone: str | None, port: str | None) -> None:
     """Record pairs of phrases into FOLDER, one by one.
 
     Each take is checked, played back, and saved once you keep it. Run the same command again to go on
@@ -27,8 +28,11 @@ def record(folder: Path, prompts: str | None, plan: bool, takes: int, microphone
     """
     if plan and not prompts:
         raise click.UsageError("--plan needs --prompts.")
+    if port and microphone:
+        raise click.UsageError("Give --port or --microphone, not both.")
 
     from phrasebox.playback import play
+    from phrasebox.recording.handheld import HandheldMicrophone
     from phrasebox.recording.microphone import ComputerMicrophone
     from phrasebox.recording.session import Session, missing_parts
     from phrasebox.recording.shelf import Shelf
@@ -44,7 +48,8 @@ def record(folder: Path, prompts: str | None, plan: bool, takes: int, microphone
             click.echo(sentence)
         return
     if not prompts or remaining():
-        session = Session(shelf, ComputerMicrophone(microphone), play, _Terminal(), takes)
+        listener = HandheldMicrophone(port) if port else ComputerMicrophone(microphone)
+        session = Session(shelf, listener, play, _Terminal(), takes)
         click.echo("The source is what the device will hear. The target is what it will say.")
         if prompts:
             session.record_sentences(sentences)

@@ -11,7 +11,7 @@ from phrasebox.corpus.audio import RATE, to_int16
 from phrasebox.corpus.limits import MOST_PHRASE_SECONDS
 from phrasebox.errors import PhraseboxError
 
-_KEPT_SECONDS = MOST_PHRASE_SECONDS + 1  # enough to tell that a take is too long
+KEPT_SECONDS = MOST_PHRASE_SECONDS + 1  # enough to tell that a take is too long
 _KEY_SECONDS = 0.1  # at each end, where a laptop's microphone hears its own Enter key
 
 
@@ -36,7 +36,7 @@ class ComputerMicrophone:
             raise self._not_found() from None
 
     def record(self, wait: Callable[[], object]) -> np.ndarray:
-        heard = np.zeros(_KEPT_SECONDS * self._rate, np.float32)
+        heard = np.zeros(KEPT_SECONDS * self._rate, np.float32)
         count = 0
         lost = False
 
