@@ -12,7 +12,7 @@ from phrasebox.corpus.pair import Unused
 from phrasebox.errors import PhraseboxError
 from phrasebox.files import write_atomically
 from phrasebox.hardware import DEFAULT_BOARD, Board, load_board, ram_bytes
-from phrasebox.learning.learner import Progress, learn_rules
+from phrasebox.learning.learner import Progress, learn_rules, listen
 from phrasebox.packing.fitting import pack
 from phrasebox.packing.speaking import rule_counts
 from phrasecore.dictionary import MAGIC, Dictionary
@@ -56,15 +56,20 @@ def learn(
     progress("Reading", 0, 1)
     corpus = read_corpus(Path(pairs))
     with threadpool_limits(1):  # sums then come out the same on any number of cores
-        rules, unused = learn_rules(corpus, progress)
+        usable, heard, silent = listen(corpus.pairs, progress)
+        unused = corpus.unused + silent
+        if not usable:
+            reasons = "".join(f"\n  {each.origin}: {each.reason}" for each in unused)
+            raise PhraseboxError(f'None of the pairs in "{pairs}" can be used:{reasons}')
+        rules = learn_rules(usable, heard, progress)
         progress("Packing", 0, 1)
         book = pack(rules, target)
     write_atomically(Path(output), book)
     return Summary(
-        pairs=len(corpus.pairs) - len(unused),
+        pairs=len(usable),
         **rule_counts(rules),
         flash_bytes=len(book),
         ram_bytes=ram_bytes(Dictionary(io.BytesIO(book))),
         board=target,
-        unused=corpus.unused + unused,
+        unused=unused,
     )

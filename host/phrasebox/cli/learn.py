@@ -71,6 +71,7 @@ def learn_with_progress(pairs: Path, output: Path, board: str | None) -> None:
 def learn(pairs: Path, output: Path, board: str) -> None:
     """Learn rules from PAIRS of recordings and pack them into a dictionary.
 
-    PAIRS is a table with the columns source and target, whose paths are relative to it.
+    PAIRS is a table with the columns source and target, a folder holding source/ and target/, or the work of
+    SayMore, Lig-Aikuma, ELAN or Praat.
     """
     learn_with_progress(pairs, output, None if board == "none" else board)

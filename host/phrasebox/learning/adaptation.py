@@ -1,23 +1,21 @@
 """The directions that best tell this user's speech sounds apart, folded into the encoder's last layer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
 
+from phrasebox.learning.chains import chains_of, state_sums, unit
 from phrasebox.learning.hearing import sound_map
 from phrasebox.learning.network import Network, quantised, shipped_network
 from phrasecore.encoder import EXTRAS
 
 VECTOR_WIDTH = 32
-_SHRINKAGE = 0.3
+_EVENED_WIDTH = 56
+_SHRINKAGE = 0.15
 _PRIOR_FRAMES = 300  # how much speech it takes to outweigh the shipped encoder's own view
 _CHANGE_SHARE = 0.5  # how far the change from frame to frame stands for the difference between takes
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-9))
 
 
 @dataclass(frozen=True)
@@ -36,16 +34,26 @@ class Projection:
         return replace(shipped, layers=(*shipped.layers[:-1], quantised(rows[:, :-1], rows[:, -1])))
 
 
-def adapt(stretches: Iterable[tuple[np.ndarray, np.ndarray]]) -> Projection:
-    """Linear discriminants. A stretch is its sounds, in each condition, and what they should be, frame by frame."""
+def _ideals(takes: list[np.ndarray], vectors: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
+    """Each take, what its frames would be if it were the average take, and how many made that average."""
+    for chain in chains_of(vectors):
+        sums = sum(state_sums(takes[number].mean(0), path) for number, path in chain.paths.items())
+        means = sums / sum(np.bincount(path) for path in chain.paths.values()).astype(np.float32)[:, None]
+        for number, path in chain.paths.items():
+            yield takes[number], means[path], len(chain.paths)
+
+
+def adapt(groups: Iterable[tuple[list[np.ndarray], list[np.ndarray]]]) -> Projection:
+    """Linear discriminants. A group is the takes of one thing: their sounds in each condition, and vectors to align."""
     width = len(sound_map())
-    within, between, total, count = np.zeros((width, width)), np.zeros((width, width)), np.zeros(width), 0
-    for sounds, ideal in stretches:
+    within, between, total, count = np.zeros((width, width)), np.zeros((width, width)), np.zeros(width), 0.0
+    for sounds, ideal, takes in (each for group in groups for each in _ideals(*group)):
+        weight = takes**-0.5  # rare words must be told apart too
         misses, changes = (sounds - ideal).reshape(-1, width), np.diff(sounds[0], axis=0)
-        within += misses.T @ misses / len(sounds) + _CHANGE_SHARE * changes.T @ changes
-        between += ideal.T @ ideal
-        total += ideal.sum(0)
-        count += len(ideal)
+        within += weight * (misses.T @ misses / len(sounds) + _CHANGE_SHARE / takes * changes.T @ changes)
+        between += weight * ideal.T @ ideal
+        total += weight * ideal.sum(0)
+        count += weight * len(ideal)
     centre = total / (count + _PRIOR_FRAMES)
     between += count * np.outer(centre, centre) - np.outer(centre, total) - np.outer(total, centre)
     between = (between + _PRIOR_FRAMES * np.eye(width) * np.trace(between) / count / width) / (count + _PRIOR_FRAMES)
@@ -53,3 +61,12 @@ def adapt(stretches: Iterable[tuple[np.ndarray, np.ndarray]]) -> Projection:
     axes = linalg.eigh(between, within)[1][:, -VECTOR_WIDTH:]
     axes /= np.sqrt(np.trace(axes.T @ between @ axes))
     return Projection(centre.astype(np.float32), axes.astype(np.float32))
+
+
+def evened(recordings: list[np.ndarray]) -> list[np.ndarray]:
+    """The sounds of one language as unit vectors that weigh each direction more evenly, for comparing recordings."""
+    sounds = np.concatenate(recordings)
+    centre = sounds.mean(0)
+    variances, axes = np.linalg.eigh(np.cov(sounds.T) + 0.01 * np.eye(len(centre)))
+    axes = (axes / variances**0.3)[:, -_EVENED_WIDTH:].astype(np.float32)
+    return [unit((each - centre) @ axes) for each in recordings]

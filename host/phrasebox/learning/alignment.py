@@ -28,3 +28,76 @@ def worst_run(excess: np.ndarray) -> float:
     """The largest sum over any stretch."""
     totals = np.cumsum(np.r_[0, excess])
     return float((totals - np.minimum.accumulate(totals)).max())
+
+
+@numba.njit(cache=True, nogil=True)
+def _exits(likeness: np.ndarray, ends: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The best score after so many frames: on leaving each chain, and before each step."""
+    frames = len(likeness)
+    exits = np.full((len(ends), frames + 1), -np.inf, np.float32)
+    before = np.full((steps[-1] + 2, frames + 1), -np.inf, np.float32)
+    before[0, 0] = 0
+    scores = np.full(ends[-1], -np.inf, np.float32)
+    for frame in range(frames):
+        first = 0
+        for chain, end in enumerate(ends):
+            for state in range(end - 1, first, -1):
+                scores[state] = max(scores[state], scores[state - 1]) + likeness[frame, state]
+            scores[first] = max(scores[first], before[steps[chain], frame]) + likeness[frame, first]
+            exits[chain, frame + 1] = scores[end - 1]
+            before[steps[chain] + 1, frame + 1] = max(before[steps[chain] + 1, frame + 1], scores[end - 1])
+            first = end
+    return exits, before
+
+
+def best_through(likeness: np.ndarray, lengths: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The score of the best path through each chain, where a path takes one chain from each step in turn.
+
+    `likeness` is frames x the states of all the chains, which have these lengths and rising steps.
+    """
+    exits, _ = _exits(likeness, np.cumsum(lengths), steps)
+    _, after = _exits(likeness[::-1, ::-1].copy(), np.cumsum(lengths[::-1]), steps[-1] - steps[::-1])
+    return (exits + after[steps[-1] - steps, ::-1]).max(1)
+
+
+@numba.njit(cache=True, nogil=True)
+def common_stretch(gains: np.ndarray) -> tuple[int, int]:
+    """The first and end rows of the best local alignment between rows and columns."""
+    rows, columns = gains.shape
+    scores, firsts = np.zeros((rows + 1, columns + 1)), np.zeros((rows + 1, columns + 1), np.int64)
+    best, found = 0.0, (0, 0)
+    for row in range(rows):
+        for column in range(columns):
+            gain = gains[row, column]
+            score, first = scores[row, column] + gain, firsts[row, column] if scores[row, column] > 0 else row
+            for at in ((row, column + 1), (row + 1, column)):
+                if scores[at] > 0 and scores[at] + min(gain, gain / 2) - 0.05 > score:
+                    score, first = scores[at] + min(gain, gain / 2) - 0.05, firsts[at]
+            scores[row + 1, column + 1], firsts[row + 1, column + 1] = max(score, 0), first
+            if score > best:
+                best, found = score, (first, row + 1)
+    return found
+
+
+@numba.njit(cache=True, nogil=True)
+def warp(likeness: np.ndarray) -> np.ndarray:
+    """The likeness in each cell of the best path from corner to corner, when neither side has to be the longer."""
+    rows, columns = likeness.shape
+    costs = np.full((rows + 1, columns + 1), np.inf)
+    costs[0, 0] = 0
+    for row in range(rows):
+        for column in range(columns):
+            cost = 1.2 - likeness[row, column]
+            sideways = min(costs[row, column + 1], costs[row + 1, column])
+            costs[row + 1, column + 1] = min(costs[row, column] + 1.5 * cost, sideways + cost)
+    path = []
+    while rows and columns:
+        path.append(likeness[rows - 1, columns - 1])
+        up, left = costs[rows - 1, columns], costs[rows, columns - 1]
+        if costs[rows - 1, columns - 1] + 0.5 * (1.2 - path[-1]) <= min(up, left):
+            rows, columns = rows - 1, columns - 1
+        elif up < left:
+            rows -= 1
+        else:
+            columns -= 1
+    return np.array(path[::-1])

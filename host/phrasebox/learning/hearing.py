@@ -22,12 +22,13 @@ _LONGEST_GAP = 5  # frames of quiet that still count as part of a word
 
 @cache
 def sound_map() -> np.ndarray:
-    """From the last layer's inputs, and a 1, to the sounds: the shipped outputs, then plain cepstra."""
+    """From the last layer's inputs, and a 1, to the sounds: the shipped outputs, then cepstra and their slopes."""
     network = shipped_network()
     learnt = network.layers[-1].affine()[:-EXTRAS] / 32
     cosines = np.pad(fft.dct(np.eye(BANDS), norm="ortho", axis=0)[1 : CEPSTRA + 1], ((0, 0), (0, WIDTH - BANDS)))
-    cepstra = np.zeros((CEPSTRA, learnt.shape[1]))
-    cepstra[:, -1 - network.skip : -1] = np.kron([1, 2, 1], cosines) / 80
+    cosines *= np.arange(2, CEPSTRA + 2)[:, None] ** 0.6 / 200  # evens out their spread
+    cepstra = np.zeros((2 * CEPSTRA, learnt.shape[1]))
+    cepstra[:, -1 - network.skip : -1] = np.kron([[0.5, 3, 0.5], [-3, 0, 3]], cosines)
     return np.r_[learnt, cepstra].astype(np.float32)
 
 

@@ -1,27 +1,85 @@
 """Pairs to rules."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
 
-from phrasebox.corpus.pair import Corpus, Unused
-from phrasebox.learning.adaptation import adapt, unit
-from phrasebox.learning.chains import chains_of
-from phrasebox.learning.hearing import hear
-from phrasebox.learning.rules import Filler, Piece, Rules, Thresholds
+from phrasebox.corpus.pair import Pair, Recording, Unused
+from phrasebox.learning import cutting, discovery
+from phrasebox.learning.adaptation import adapt, evened
+from phrasebox.learning.assembly import Assembler
+from phrasebox.learning.calibration import calibrate
+from phrasebox.learning.chains import chains_of, unit
+from phrasebox.learning.family import SOURCE, TARGET
+from phrasebox.learning.hearing import Heard, hear
+from phrasebox.learning.models import Key, spans
+from phrasebox.learning.rules import Filler, Rules
 
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
 
 
-def learn_rules(corpus: Corpus, progress: Progress) -> tuple[Rules, list[Unused]]:
-    random = np.random.default_rng(0)
-    voices = [pair.target.samples for pair in corpus.pairs]
-    heard = [hear(pair.source.samples, random, voices) for pair in corpus.pairs]
-    projection = adapt((each.sounds, each.sounds.mean(0)) for each in heard)
-    takes: dict = {}
-    for pair, each in zip(corpus.pairs, heard, strict=True):
-        takes.setdefault(pair.target, []).append(unit(projection(each.sounds).mean(0)))
-    phrases = [(Filler([c.states for c in chains_of(t)]), Piece(r, 0, len(r.samples))) for r, t in takes.items()]
+def listen(pairs: list[Pair], progress: Progress) -> tuple[list[Pair], list[list[Heard]], list[Unused]]:
+    """The pairs that hold speech, with the first take of each target before all further takes."""
+    voices = [pair.target.samples for pair in pairs]
+    jobs = [(pair.source, voices) for pair in pairs]
+    jobs += [(target, []) for target in dict.fromkeys(pair.target for pair in pairs)]
+    heard = []
+    for number, (recording, babblers) in enumerate(jobs):
+        heard.append(hear(recording.samples, np.random.default_rng(number), babblers))
+        progress("Listening", number + 1, len(jobs))
+    targets = {target: each for (target, _), each in zip(jobs[len(pairs) :], heard[len(pairs) :], strict=True)}
+    takes: dict[Recording, list[int]] = defaultdict(list)
+    unused = []
+    for number, pair in enumerate(pairs):
+        if len(heard[number]) and len(targets[pair.target]):
+            takes[pair.target].append(number)
+        else:
+            name = (pair.target if len(heard[number]) else pair.source).name
+            unused.append(Unused(pair.origin, f'No speech was heard in "{name}". Record it again or leave it out.'))
+    order = [numbers[0] for numbers in takes.values()] + [n for numbers in takes.values() for n in numbers[1:]]
+    kept = [pairs[number] for number in order]
+    return kept, [[heard[number] for number in order], [targets[pair.target] for pair in kept]], unused
+
+
+def learn_rules(pairs: list[Pair], heard: list[list[Heard]], progress: Progress) -> Rules:
+    targets = [pair.target for pair in pairs]
+    first_of = {target: number for number, target in reversed(list(enumerate(targets)))}
+    done = itertools.count(1)
+    progress("Finding patterns", 0, discovery.STEPS)
+    grammar = discovery.discover(
+        heard,
+        [first_of[target] for target in targets],
+        lambda: progress("Finding patterns", next(done), discovery.STEPS),
+    )
+    progress("Tuning", 0, 1)
+    return rules_of(grammar, targets, heard)
+
+
+def rules_of(grammar: discovery.Grammar, targets: list[Recording], heard: list[list[Heard]]) -> Rules:
+    takes: dict[Key, list[tuple[int, slice]]] = defaultdict(list)
+    for key, pair, span in spans(grammar.families, SOURCE):
+        takes[key].append((pair, span))
+    phrases: dict[Recording, int] = {}
+    for pair in sorted(set(range(len(targets))).difference(*(family.parses for family in grammar.families))):
+        takes[targets[pair]].append((pair, slice(None)))
+        phrases.setdefault(targets[pair], pair)
+
+    sounds = [each.sounds for each in heard[SOURCE]]
+    plain = evened([each[0] for each in sounds])
+    projection = adapt(
+        ([sounds[pair][:, span] for pair, span in each], [plain[pair][span] for pair, span in each])
+        for each in takes.values()
+    )
+    vectors = [projection(each) for each in sounds]
+    steady = [unit(each[0] * 2 + each[1:].sum(0)) for each in vectors]
+    chains = {key: chains_of([steady[pair][span] for pair, span in each]) for key, each in takes.items()}
+    listeners = {key: Filler([chain.states for chain in each]) for key, each in chains.items()}
+    assembler = Assembler(grammar, listeners, targets, heard[TARGET])
     return Rules(
-        projection.network(), phrases, [], Thresholds(2000, 120, 200, 110, 0, 26, 500, 100, 1000, 256 - 25)
-    ), []
+        projection.network(),
+        [(listeners[target], cutting.whole(target, heard[TARGET][pair])) for target, pair in phrases.items()],
+        [assembler.pattern(family) for family in grammar.families],
+        calibrate(takes, chains, vectors),
+    )

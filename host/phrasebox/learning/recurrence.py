@@ -1,0 +1,67 @@
+"""How well each moment of speech recurs in each other recording of its language."""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from phrasebox.learning.chains import unit
+
+STEP = 2  # frames in a moment
+_DECAY = np.float32(0.65)  # a moment, which makes a window of about 200 ms
+_WARP = np.float32(0.02)  # the price of running faster or slower than the other recording
+_GAP = 2  # moments between recordings, so that no match runs from one into the next
+_BLOCK = 2048  # moments compared at a time, to stay in the cache
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _follow(likeness: np.ndarray, scores: np.ndarray, step: int) -> None:
+    """The best decaying sum along a path into each cell. `scores` has a border of two cells."""
+    rows, columns = likeness.shape
+    for row in range(rows) if step > 0 else range(rows - 1, -1, -1):
+        here, now = likeness[row], scores[row + 2, 2:]
+        level, faster = scores[row + 2 - step, 2 - step :], scores[row + 2 - step, 2 - 2 * step :]
+        slower = scores[row + 2 - step, 2:]
+        for column in range(columns):
+            now[column] = here[column] + _DECAY * max(level[column], max(faster[column], slower[column]) - 3 * _WARP)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _best_matches(likeness: np.ndarray, starts: np.ndarray, best: np.ndarray) -> None:
+    rows, columns = likeness.shape
+    forward, backward = np.zeros((2, rows + 4, columns + 4), np.float32)
+    _follow(likeness, forward, 1)
+    _follow(likeness, backward, -1)
+    both = np.empty(columns, np.float32)
+    for row in range(rows):
+        for column in range(columns):
+            both[column] = forward[row + 2, column + 2] + backward[row + 2, column + 2] - likeness[row, column]
+        for other in range(len(starts) - 1):
+            most = np.float32(-9)
+            for score in both[starts[other] : starts[other + 1]]:
+                most = max(most, score)
+            best[row, other] = most * (1 - _DECAY) / (1 + _DECAY)
+
+
+@dataclass(frozen=True)
+class Profiles:
+    scores: np.ndarray  # moments of all recordings x recordings
+    starts: np.ndarray  # each recording's first moment, and the end
+
+    def of(self, recording: int) -> np.ndarray:
+        return self.scores[self.starts[recording] : self.starts[recording + 1]]
+
+
+def profiles(recordings: list[np.ndarray]) -> Profiles:
+    moments = [unit(np.add.reduceat(frames, np.arange(0, len(frames), STEP))) for frames in recordings]
+    starts = np.cumsum([0, *map(len, moments)])
+    spaced = np.concatenate([np.pad(each, ((0, _GAP), (0, 0))) for each in moments])
+    places = starts + _GAP * np.arange(len(starts))
+    edges = np.r_[np.flatnonzero(np.diff(places[:-1] // _BLOCK, prepend=-1)), len(moments)]
+    scores = np.empty((starts[-1], len(moments)), np.float32)
+    for first, end in zip(edges, edges[1:], strict=False):
+        block = np.ascontiguousarray(spaced[places[first] : places[end]].T)
+        for number, each in enumerate(moments):
+            rows = scores[starts[number] : starts[number + 1], first:end]
+            _best_matches(each @ block, places[first : end + 1] - places[first], rows)
+    return Profiles(scores, starts)

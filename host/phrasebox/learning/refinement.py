@@ -1,0 +1,110 @@
+"""Rough patterns to exact ones: model each part, parse every pair again, and keep the pairs whose sides agree."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+
+from phrasebox.learning.adaptation import adapt
+from phrasebox.learning.extents import reconcile
+from phrasebox.learning.family import SIDES, UNKNOWN, Family, Speech, classes
+from phrasebox.learning.grouping import regroup
+from phrasebox.learning.hearing import Heard
+from phrasebox.learning.models import spans
+from phrasebox.learning.parsing import Parser, Reading
+from phrasebox.learning.sketching import LEAST_PAIRS
+
+ROUNDS = 6
+MOST_MISFIT = 2.5
+_LEAST_LIKENESS = 0.8
+
+
+def _sharpened(families: list[Family], speech: Speech, heard: list[list[Heard]]) -> Speech:
+    """The speech along the directions that best tell the parts apart, whatever their neighbours."""
+    sharpened = []
+    for side in SIDES:
+        groups: dict = defaultdict(lambda: ([], []))
+        for key, pair, span in spans(families, side):
+            groups[key][0].append(heard[side][pair].sounds[:1, span])
+            groups[key][1].append(speech[side][pair][span])
+        projection = adapt(groups.values())
+        sharpened.append([projection(each.sounds[0]) for each in heard[side]])
+    return sharpened
+
+
+def _known(families: list[Family], parser: Parser) -> dict[Family, list[list[int]]]:
+    """For each slot, the fillers of its class that have been heard more than once."""
+    known = {}
+    for slots in classes(families):
+        fillers = sorted(set().union(*(family.heard(slot) for family, slot in slots)))
+        known |= dict.fromkeys(slots, [filler for filler in fillers if parser.models[0].takes(filler, UNKNOWN) > 1])
+    return {family: [known[family, slot] for slot in family.slots] for family in families}
+
+
+def _reparse(families: list[Family], parser: Parser, *, choosing: bool) -> dict[int, Reading]:
+    known = _known(families, parser)
+    readings = {}
+    for family in families:
+        for pair, parse in list(family.parses.items()):
+            fillers = parser.choose(family, pair, known[family]) if choosing else parse.fillers
+            if reading := parser.read(family, pair, fillers):
+                family.parses[pair], readings[pair] = reading.parse, reading
+            else:
+                del family.parses[pair]
+    families[:] = [family for family in families if len(family.parses) >= LEAST_PAIRS]
+    return readings
+
+
+def _explains(family: Family, pair: int, reading: Reading, parser: Parser) -> bool:
+    """Every stretch of both sides fits, and a filler that no other pair vouches for is of a likely length."""
+    for slot, side in itertools.product(family.slots, SIDES):
+        if not parser.knows(reading.parse.fillers[slot], pair):
+            step = family.step(side, slot)
+            if not 0.4 < np.diff(reading.parse.cuts[side])[step] / family.lengths(side)[step] < 2.2:
+                return False
+    unvouched = sum(not parser.knows(filler, pair) for filler in reading.parse.fillers)
+    return unvouched <= 1 and reading.misfits.max() <= MOST_MISFIT
+
+
+def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
+    """Give each pair that no family has to the one that explains it best, if any does."""
+    known = _known(families, parser)
+    for pair in sorted(set(range(phrases)).difference(*(family.parses for family in families))):
+        offers = []
+        for family in families:
+            reading = parser.read(family, pair, parser.choose(family, pair, known[family]))
+            if reading and _explains(family, pair, reading, parser) and reading.likeness.mean() > _LEAST_LIKENESS:
+                offers.append((reading.likeness.mean(), family, reading.parse))
+        if offers:
+            _, family, parse = max(offers, key=lambda offer: offer[0])
+            family.parses[pair] = parse
+
+
+def _verify(families: list[Family], parser: Parser) -> dict[int, Reading]:
+    readings = _reparse(families, parser, choosing=False)
+    for family in families:
+        family.parses = {n: parse for n, parse in family.parses.items() if _explains(family, n, readings[n], parser)}
+    families[:] = [family for family in families if len(family.parses) >= LEAST_PAIRS]
+    return readings
+
+
+def refine(
+    families: list[Family], speech: Speech, heard: list[list[Heard]], phrases: int, tick: Callable[[], None]
+) -> tuple[Parser, dict[int, Reading]]:
+    """Changes `families` in place. The first `phrases` pairs have different targets; the rest are further takes."""
+    numbers = itertools.count(10**6)
+    for round in range(ROUNDS):
+        if round in (0, 1, 3):
+            reconcile(families, speech)
+        if round in (2, 4) and families:
+            speech = _sharpened(families, speech, heard)
+        parser = Parser(families, speech)
+        _reparse(families, parser, choosing=True)
+        if round == 3:
+            _adopt(families, parser, phrases)
+        for slots in classes(families) if round else ():
+            regroup(slots, parser, numbers)
+        tick()
+    parser = Parser(families, speech)
+    return parser, _verify(families, parser)

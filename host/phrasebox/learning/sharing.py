@@ -1,0 +1,62 @@
+"""Which fillers each slot takes: its own, and those of its class unless the translation depends on the pattern."""
+
+import itertools
+from collections import defaultdict
+
+from phrasebox.learning.family import SOURCE, TARGET, Family, Slot, classes
+from phrasebox.learning.grouping import Group, differences, groups_in
+from phrasebox.learning.parsing import Parser
+from phrasebox.learning.sketching import LEAST_PAIRS
+
+_SAME_WORD = 0.2
+
+
+def _homonyms(slots: list[Slot], parser: Parser) -> list[tuple[Group, Group]]:
+    """Fillers that sound the same in the source and not in the target."""
+    found = []
+    for two in itertools.combinations(groups_in(slots, parser), 2):
+        difference = differences(*two, parser)
+        if difference[SOURCE] < _SAME_WORD < 0.5 < difference[TARGET]:
+            found.append(two)
+    return found
+
+
+def _homes(group: Group) -> set[Slot]:
+    return {(family, slot) for family, slot, _ in group.takes}
+
+
+def drop_contradictions(families: list[Family], parser: Parser) -> None:
+    """One pair that translates a filler otherwise than several do, in the same slot, must not spread to others."""
+    for slots in classes(families):
+        for two in _homonyms(slots, parser):
+            odd, usual = sorted(two, key=lambda group: len(group.takes))
+            if len(odd.takes) == 1 < len(usual.takes) and _homes(odd) <= _homes(usual):
+                family, _, pair = odd.takes[0]
+                family.parses.pop(pair, None)
+    families[:] = [family for family in families if len(family.parses) >= LEAST_PAIRS]
+
+
+def slot_fillers(families: list[Family], parser: Parser) -> dict[Slot, tuple[int, ...]]:
+    fillers = {}
+    for slots in classes(families):
+        agree: dict[Slot, set[Slot]] = defaultdict(set)
+        differ: dict[Slot, set[Slot]] = defaultdict(set)
+        for one, other in _homonyms(slots, parser):
+            if _homes(one).isdisjoint(_homes(other)):
+                for ours, theirs in itertools.permutations((_homes(one), _homes(other))):
+                    for slot in ours:
+                        agree[slot] |= ours
+                        differ[slot] |= theirs
+        varies = bool(differ)
+        for slot in slots:
+            lenders = agree[slot] - differ[slot] | {slot} if varies else slots
+            fillers[slot] = tuple(sorted(set().union(*(family.heard(number) for family, number in lenders))))
+    return fillers
+
+
+def says_more(family: Family, fillers: dict[Slot, tuple[int, ...]]) -> bool:
+    """Whether the pattern says a sentence that nobody recorded. If not, its pairs are safer whole."""
+    sentences = 1
+    for slot in family.slots:
+        sentences *= len(fillers[family, slot])
+    return sentences > len({tuple(parse.fillers) for parse in family.parses.values()})

@@ -1,0 +1,135 @@
+"""From parts to rough patterns: a strong part gathers a family, and parts that take turns within it make a slot."""
+
+from dataclasses import dataclass, field
+
+import numba
+import numpy as np
+
+from phrasebox.learning.family import SIDES, UNKNOWN, Family, Parse, Speech
+from phrasebox.learning.parts import Part
+from phrasebox.learning.recurrence import STEP, Profiles
+
+LEAST_PAIRS = 3
+_LEAST_CONTRAST = 0.08  # by which a filler recurs more in its own pairs than in the rest of the family
+_PLACE_SPREAD = 0.13  # of the fillers of one slot, as a share of the sentence
+_NEW_SLOT = -3.0  # log odds
+_MISTAKEN = 0.1  # how often a part is claimed for a pair that has another one in that slot
+_LEAST_COVER = 0.25
+
+
+@dataclass
+class _Column:
+    fillers: dict[int, int] = field(default_factory=dict)  # part by pair
+    places: dict[int, np.ndarray] = field(default_factory=dict)  # by pair: the core on each side, from 0 to 1
+
+    def place(self) -> np.ndarray:
+        return np.median(list(self.places.values()), 0)
+
+
+def _places(part: Part, family: np.ndarray, sides: list[Profiles]) -> dict[int, np.ndarray]:
+    """Where the part lies in those pairs of the family in which it marks a difference from the rest."""
+    rest = np.setdiff1d(family, part.members)
+    places = {}
+    for at in np.flatnonzero(np.isin(part.members, family)) if len(rest) > len(family) / 4 else ():
+        pair, others = int(part.members[at]), np.delete(part.members, at)
+        rows = [side.of(pair)[core] for side, core in zip(sides, part.cores[:, at], strict=True)]
+        contrasts = [row[others].mean() - np.median(row[rest]) for row in rows]
+        if min(contrasts) > 0 and np.mean(contrasts) > _LEAST_CONTRAST:
+            places[pair] = (part.cores[:, at] + 0.5) / [len(side.of(pair)) for side in sides]
+    return places
+
+
+def _belonging(places: dict[int, np.ndarray], column: _Column, pairs: int) -> float:
+    """Log odds that a part fills this slot: it lies in the same place, and not in the same pairs."""
+    cover = np.clip(len(column.fillers) / pairs, 0.02, 0.9)
+    clashes = len(places.keys() & column.fillers.keys())
+    turns = clashes * np.log(_MISTAKEN) + (len(places) - clashes) * np.log((1 - _MISTAKEN * cover) / (1 - cover))
+    distance = np.median(list(places.values()), 0) - column.place()
+    return float(turns - np.square(distance / _PLACE_SPREAD).sum() / 2)
+
+
+def _columns(family: np.ndarray, parts: list[Part], sides: list[Profiles]) -> list[_Column]:
+    columns: list[_Column] = []
+    for number, part in enumerate(parts):
+        places = _places(part, family, sides)
+        if not places:
+            continue
+        place = np.median(list(places.values()), 0)
+        odds = [_belonging(places, column, len(family)) for column in columns]
+        if max(odds, default=-np.inf) > _NEW_SLOT:
+            column = columns[int(np.argmax(odds))]
+        elif any(np.abs(place - column.place()).min() < 0.05 for column in columns):
+            continue  # a syllable that several fillers share
+        else:
+            columns.append(column := _Column())
+        for pair in places.keys() - column.fillers.keys():
+            column.fillers[pair], column.places[pair] = number, places[pair]
+    return [column for column in columns if len(column.fillers) >= _LEAST_COVER * len(family)]
+
+
+@numba.njit(cache=True, nogil=True)
+def _segment(evidence: np.ndarray) -> np.ndarray:
+    """The best cuts, given steps x moments. Slots, which are the odd steps, take a moment or more."""
+    steps, moments = evidence.shape
+    best = np.full((steps + 1, moments + 1), -np.inf)
+    began = np.zeros((steps + 1, moments + 1), np.int64)
+    best[0, 0] = 0
+    for step in range(steps):
+        running, start = -np.inf, 0
+        for moment in range(moments + 1):
+            best[step + 1, moment], began[step + 1, moment] = running, start
+            if best[step, moment] > running:
+                running, start = best[step, moment], moment
+                if step % 2 == 0:
+                    best[step + 1, moment], began[step + 1, moment] = running, start
+            if moment < moments:
+                running += evidence[step, moment]
+    cuts = np.full(steps + 1, moments)
+    for step in range(steps, 0, -1):
+        cuts[step - 1] = began[step, cuts[step]]
+    return cuts
+
+
+def _cuts(family: np.ndarray, columns: list[_Column], parts: list[Part], side: int, scores: Profiles) -> list:
+    """Fixed words are whatever recurs throughout the family, and the slots share the rest."""
+    common = [np.median(scores.of(pair)[:, family[family != pair]], 1) for pair in family]
+    level = np.quantile(np.concatenate(common), [0.1, 0.95]).mean()
+    cuts = []
+    for pair, fixed in zip(family, common, strict=True):
+        evidence = np.tile(fixed - level, (2 * len(columns) + 1, 1))
+        for step, column in zip(range(1, len(evidence), 2), columns, strict=True):
+            place = column.places.get(pair, column.place())[side]
+            evidence[step] = -0.1 * np.abs((np.arange(len(fixed)) + 0.5) / len(fixed) - place)
+            if pair in column.fillers:
+                others = np.setdiff1d(parts[column.fillers[pair]].members, pair)
+                evidence[step] += 0.3 * np.maximum(scores.of(pair)[:, others].mean(1) - fixed, 0)
+        cuts.append(_segment(evidence) * STEP)
+    return cuts
+
+
+def _family(members: np.ndarray, parts: list[Part], sides: list[Profiles], speech: Speech) -> Family | None:
+    columns = _columns(members, parts, sides)
+    while columns:
+        source_order, target_order = (np.argsort([column.place()[side] for column in columns]) for side in SIDES)
+        family = Family((source_order.tolist(), target_order.tolist()))
+        cuts = [_cuts(members, [columns[n] for n in family.orders[side]], parts, side, sides[side]) for side in SIDES]
+        for at, pair in enumerate(members.tolist()):
+            within = [np.minimum(cuts[side][at], len(speech[side][pair])) for side in SIDES]
+            family.parses[pair] = Parse([column.fillers.get(pair, UNKNOWN) for column in columns], within)
+        squeezed = [n for n in family.slots if not all(family.has_words(side, family.step(side, n)) for side in SIDES)]
+        if not squeezed:
+            return family
+        del columns[squeezed[-1]]  # the weakest
+    return None
+
+
+def sketch(parts: list[Part], sides: list[Profiles], speech: Speech) -> list[Family]:
+    """A filler's number is its part's."""
+    families, free = [], set(range(len(sides[0].starts) - 1))
+    for carrier in parts:
+        members = np.array([pair for pair in carrier.members if pair in free], int)
+        enough = len(members) >= max(LEAST_PAIRS, 0.7 * len(carrier.members))
+        if enough and (family := _family(members, parts, sides, speech)):
+            families.append(family)
+            free -= family.parses.keys()
+    return families
