@@ -1,11 +1,11 @@
-"""ESP32-S3 with 16 MB of flash."""
+"""ESP32-S3-DevKitC-1 N16R8: 16 MB of flash and 8 MB of PSRAM."""
 
 TITLE = "ESP32-S3 with 16 MB of flash"
 CHIP = "ESP32S3"
 ARCHITECTURE = "xtensawin"
 KERNELS = "unrolled"
 HERTZ = 240_000_000
-HEAP = 240 * 1024
+HEAP = 4 * 1024 * 1024  # half of the PSRAM, since the heap grows there in pieces
 FILE_SYSTEM = 14 * 1024 * 1024
 TIMER = 0
 

@@ -17,8 +17,10 @@ CLICK_FRAMES = const(4)  # how far back `skip_click` reaches
 # I2S buffers cost 128 bytes a millisecond and the queue 32, so the queue is what rides out a slow stretch.
 _BUFFER_FRAMES = const(6)
 _QUEUE_FRAMES = const(24)
-_SAFE_LAG_US = const((_BUFFER_FRAMES - 2) * FRAME_US)  # the ESP32 fills its buffer in steps of 16 ms
-_COPY_US = const(5000)  # a read that takes longer had to wait, and so has emptied the buffer
+_BUFFER_US = const(_BUFFER_FRAMES * FRAME_US)
+_SAFE_LAG_US = const(_BUFFER_US - 2 * FRAME_US)  # the ESP32 fills its buffer in steps of 16 ms
+_COPY_US = const(5000)  # a read that takes longer had to wait
+_MOST_DRIFT_US = const(200)  # of the I2S clock against ours, in a frame
 _WARM_UP_US = const(400_000)  # 256 ms of zeros, then a step that decays
 _CLICK = const(128)
 
@@ -69,19 +71,11 @@ class Microphone:
     def read(self) -> None:
         """Wait for a frame and queue it."""
         began = ticks_us()
-        # I2S drops samples without a word, so only the clock can tell.
-        lag = ticks_diff(began, self._read_to)
-        if lag > _SAFE_LAG_US or lag < -FRAME_US:  # the clock wraps after a very long wait
-            self._doubtful = _BUFFER_FRAMES + 1
-            if not 0 < lag <= _BUFFER_FRAMES * FRAME_US:
-                self._read_to = ticks_add(began, -_BUFFER_FRAMES * FRAME_US)
-        if self.deaf and not self._doubtful and ticks_diff(self._read_to, self._deaf_until) >= 0:
-            self.deaf = False
         self._i2s.readinto(self._words)
         ended = ticks_us()
-        self._read_to = ticks_add(self._read_to, FRAME_US)
-        if ticks_diff(ended, began) > _COPY_US or ticks_diff(self._read_to, ended) > 0:
-            self._read_to = ended
+        if self.deaf and not self._doubtful and ticks_diff(self._read_to, self._deaf_until) >= 0:
+            self.deaf = False
+        self._keep_time(ended, ticks_diff(ended, began) > _COPY_US)
 
         self._newest = slot = (self._newest + 1) % _QUEUE_FRAMES
         self._peaks[slot] = condition(self._words, self._frames[slot], HOP, self._level)
@@ -113,3 +107,13 @@ class Microphone:
             return None
         self.peak = self._peaks[slot]
         return self._frames[slot]
+
+    def _keep_time(self, now: int, waited: bool) -> None:
+        """I2S drops samples without a word, so only the clock can tell how full its buffer is."""
+        lag = ticks_diff(now, self._read_to)
+        if not 0 <= lag <= _SAFE_LAG_US:  # below 0, the clock has wrapped in a very long wait
+            self._doubtful = _BUFFER_FRAMES + 2
+            lag = lag if 0 < lag < _BUFFER_US else _BUFFER_US
+        elif waited:  # so the buffer is empty, unless the time went to an interrupt
+            lag = 0 if self._doubtful else lag - _MOST_DRIFT_US
+        self._read_to = ticks_add(now, min(FRAME_US - lag, 0))

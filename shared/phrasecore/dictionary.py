@@ -116,4 +116,7 @@ class Dictionary:
 
 def zeros(count: int) -> "array[int]":
     """32-bit words, which both Python and a `ptr32` can read."""
-    return array("I", bytes(4 * count))
+    words = array("I", range(count))  # sized at once, with no second buffer of that size beside it
+    for place in range(count):
+        words[place] = 0
+    return words

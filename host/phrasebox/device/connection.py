@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
-from phrasebox.device.ports import find_port, open_port
+from phrasebox.device.ports import find_port, open_port, patience
 from phrasebox.errors import PhraseboxError
 from phrasecore import link
 
@@ -144,7 +144,7 @@ class Connection:
             knocks += 1
             if self._welcomed():
                 return
-            if _PROMPT in self._chatter:
+            if self._chatter.endswith(_PROMPT):
                 if restarted:
                     raise PhraseboxError(self._why_at_prompt())
                 self._chatter.clear()
@@ -212,5 +212,6 @@ class Connection:
 def connect(port: str | None = None) -> Iterator[Connection]:
     """A session with the handheld on `port`, or with the only one that is plugged in."""
     name = port or find_port()
-    with open_port(name) as line, Connection(line, name) as connection:
+    slowness = patience()
+    with open_port(name) as line, Connection(line, name, lambda: time.monotonic() / slowness) as connection:
         yield connection

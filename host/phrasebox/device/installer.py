@@ -1,20 +1,16 @@
 """Putting the firmware on a board that has stock MicroPython, through mpremote."""
 
-import errno
 import hashlib
-import io
 import json
 import stat
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
 from pathlib import PurePosixPath
 from typing import Any
 
-from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
 from phrasebox.device.firmware import FOLDER, MAIN, SETTINGS, firmware_files, is_our_main
-from phrasebox.device.ports import WRITE_SECONDS, open_port
+from phrasebox.device.repl import GET_MICROPYTHON, raw_repl
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import Board, board_names, load_board
 
@@ -23,8 +19,6 @@ SAVED_MAIN = "main_before_phrasebox.py"
 
 _MPY_FORMAT = (6, 3)  # what mpy-cross writes
 _ARCHITECTURES = {2: "x64", 4: "armv6m", 5: "armv7m", 6: "armv7em", 7: "armv7emsp", 8: "armv7emdp", 10: "xtensawin"}
-_GET_MICROPYTHON = "from micropython.org/download"
-_REPL_SECONDS = 4  # outlasts a session that a killed `flash` left open
 
 
 def install_firmware(
@@ -37,7 +31,7 @@ def install_firmware(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> int:
     """Leaves the board at the REPL, and returns how many files had to change. Earlier settings are kept."""
-    with _raw_repl(port) as repl:
+    with raw_repl(port) as repl:
         repl.exec("import sys")
         facts = "(sys.implementation.version[:3], sys.implementation._machine, getattr(sys.implementation, '_mpy', 0))"
         version, machine, mpy = repl.eval(facts)
@@ -74,12 +68,12 @@ def native_architecture(version: tuple[int, ...], mpy: int) -> str:
     """What to compile for, from `sys.implementation`."""
     found, least = (".".join(map(str, numbers)) for numbers in (version, LEAST_MICROPYTHON))
     if version < LEAST_MICROPYTHON:
-        raise PhraseboxError(f"The board has MicroPython {found}. Put {least} or later on it, {_GET_MICROPYTHON}.")
+        raise PhraseboxError(f"The board has MicroPython {found}. Put {least} or later on it, {GET_MICROPYTHON}.")
     architecture = _ARCHITECTURES.get(mpy >> 10 & 15)
     if (mpy & 255, mpy >> 8 & 3) != _MPY_FORMAT or not architecture:
         raise PhraseboxError(
             f"This build of MicroPython {found} cannot load the firmware's machine code. "
-            f"Put the standard build of 1.29 on the board, {_GET_MICROPYTHON}."
+            f"Put the standard build of 1.29 on the board, {GET_MICROPYTHON}."
         )
     return architecture
 
@@ -126,41 +120,3 @@ def _files_in(repl: SerialTransport, folder: str) -> Iterator[str]:
     for entry in repl.fs_listdir(folder) if repl.fs_isdir(folder) else ():
         path = f"{folder}/{entry.name}"
         yield from _files_in(repl, path) if stat.S_ISDIR(entry.st_mode) else [path]
-
-
-@contextmanager
-def _raw_repl(port: str) -> Iterator[SerialTransport]:
-    open_port(port).close()  # mpremote does not say why a port will not open
-    try:
-        repl = SerialTransport(port, timeout=1)
-        with repl.serial:
-            repl.serial.write_timeout = WRITE_SECONDS
-            _interrupt(repl)
-            repl.serial.timeout = WRITE_SECONDS
-            try:
-                yield repl
-            finally:
-                repl.exit_raw_repl()
-    except (OSError, TransportError) as error:
-        if getattr(error, "errno", None) == errno.ENOSPC or "OSError: 28" in str(error):
-            raise PhraseboxError(
-                "The board's flash is full. Remove a file with `mpremote rm`, then run `phrasebox install` again."
-            ) from None
-        cause = str(error).strip().rpartition("\n")[2]
-        raise PhraseboxError(
-            f"The installation broke off ({cause}). Plug the board in again and repeat `phrasebox install`."
-        ) from None
-
-
-def _interrupt(repl: SerialTransport) -> None:
-    """The soft reset also stops any I2S that a program left running, which must not meet a flash write."""
-    for _ in range(2):
-        try:
-            with redirect_stdout(io.StringIO()):  # mpremote prints what it got instead of a prompt
-                repl.enter_raw_repl(soft_reset=True, timeout_overall=_REPL_SECONDS)
-        except TransportError:
-            continue
-        return
-    raise PhraseboxError(
-        f'MicroPython does not answer on "{repl.device_name}". Put it on the board, {_GET_MICROPYTHON}.'
-    )

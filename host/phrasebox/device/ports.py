@@ -8,11 +8,23 @@ from serial.tools import list_ports
 
 from phrasebox.errors import PhraseboxError
 
-READ_SECONDS = 0.05
-WRITE_SECONDS = 10
+_READ_SECONDS = 0.05
+_WRITE_SECONDS = 10
 
 _BOARD_MAKERS = {0x2E8A, 0x303A, 0xF055}  # Raspberry Pi, Espressif, MicroPython
 _BRIDGE_MAKERS = {0x0403, 0x10C4, 0x1A86}  # FTDI, Silicon Labs and WCH, whose chips are also in much else
+
+
+def patience() -> int:
+    """How many times longer than usual to wait for an answer, since an emulated board is that much slower."""
+    text = os.environ.get("PHRASEBOX_PATIENCE", "1")
+    if not text.isdecimal() or not 1 <= int(text) <= 10_000:
+        raise PhraseboxError(f'PHRASEBOX_PATIENCE is "{text}". Set it to a whole number from 1 to 10000, or unset it.')
+    return int(text)
+
+
+def write_seconds() -> int:
+    return _WRITE_SECONDS * patience()
 
 
 def find_port() -> str:
@@ -32,7 +44,7 @@ def find_port() -> str:
 def open_port(name: str) -> serial.Serial:
     """DTR and RTS are left as the system sets them: toggling them can drop an ESP32-S3 into its bootloader."""
     try:
-        return serial.Serial(name, 115200, timeout=READ_SECONDS, write_timeout=WRITE_SECONDS, exclusive=True)
+        return serial.Serial(name, 115200, timeout=_READ_SECONDS, write_timeout=write_seconds(), exclusive=True)
     except (OSError, ValueError) as error:
         raise PhraseboxError(_why_not(name, error)) from None
 

@@ -120,6 +120,10 @@ class Circuit:
             self._breathe()
         return data
 
+    def read_usb_text(self) -> bytes:
+        """The printable bytes that are waiting. It saves the raw REPL a call for each."""
+        return self.line.receive_text()
+
     def write_usb(self, data: bytes) -> None:
         self.line.send_to_host(data)
 
@@ -138,8 +142,10 @@ class Circuit:
 
     def _breathe(self) -> None:
         """Where the interpreter would notice Ctrl-C, or be held up."""
-        stall, self.stall_seconds = self.stall_seconds, 0
-        self.clock.sleep(stall)
+        self.clock.check()
+        if self.stall_seconds:
+            stall, self.stall_seconds = self.stall_seconds, 0
+            self.clock.sleep(stall)
         self.line.land()
         if self.line.interrupted:
             self.line.interrupted = False

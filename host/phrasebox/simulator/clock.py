@@ -4,6 +4,8 @@ import math
 import threading
 from collections.abc import Callable
 
+NEVER = math.inf
+
 
 class Halt(BaseException):
     """Unwinds the firmware. Every later call of a model raises it again, so no `finally` can reach the hardware."""
@@ -27,7 +29,6 @@ class Clock:
     # For the driver.
 
     def start(self, program: Callable[[], None]) -> None:
-        self.halted = False
         self._board = threading.Thread(target=self._live, args=(program,), daemon=True)
         self._board.start()
 
@@ -49,7 +50,7 @@ class Clock:
             raise failure
 
     def stop(self) -> None:
-        self.halted = True
+        self.halted = self.running
         self.run(0)
 
     # For the firmware's thread.
@@ -86,8 +87,5 @@ class Clock:
         except Exception as failure:
             self._failure = failure
         finally:
-            self._board = None
+            self._board, self.halted = None, False
             self._drivers_turn.release()
-
-
-NEVER = math.inf

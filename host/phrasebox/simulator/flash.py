@@ -16,7 +16,7 @@ class Flash:
         self.blocks = path.stat().st_size // BLOCK_BYTES
         self.erase_seconds = 0.0
         self.writes = 0  # erases and programs so far
-        self.power_fails_at: int | None = None  # the write that is left half done
+        self.power_fails_at: int | None = None  # the write that is only begun
         self._clock = clock
         self._before_write = before_write
         self._file = path.open("r+b", buffering=0)
@@ -44,6 +44,6 @@ class Flash:
         fails = self.writes == self.power_fails_at
         self.writes += 1
         self._file.seek(address, os.SEEK_SET)
-        self._file.write(data[: len(data) // 2] if fails else data)
+        self._file.write(data[: len(data) // 16] if fails else data)
         if fails:
             self._clock.halt()

@@ -21,6 +21,7 @@ from phrasebox.simulator.guest import wire
 from phrasebox.simulator.guest.modules import Namespace, hardware_modules
 from phrasebox.simulator.guest.repl import Repl
 
+_OWN_HEAP = 80 * 1024  # for the guest modules, and for objects that are twice a board's size
 _X64_MPY = 0xB06  # as the Unix port reports, so that `install` chooses the portable kernels
 
 
@@ -77,9 +78,14 @@ def _print_exception(error: BaseException, file: Any) -> None:
 
 
 def run_in_micropython(circuit: Circuit, raw: bool) -> None:
-    """Real viper and MicroPython's own littlefs, with no more heap than the board has."""
+    """Real viper and MicroPython's own littlefs, with the heap capped."""
     board = circuit.board
-    command = [str(tools.micropython()), "-X", f"heapsize={board.heap}", str(Path(wire.__file__).with_name("boot.py"))]
+    command = [
+        str(tools.micropython()),
+        "-X",
+        f"heapsize={board.heap + _OWN_HEAP}",
+        str(Path(wire.__file__).with_name("boot.py")),
+    ]
     (calls_fd, its_calls), (its_replies, replies_fd) = os.pipe(), os.pipe()
     command += map(str, (its_calls, its_replies, board.chip, circuit.flash.blocks, "raw" if raw else "main"))
     with open(calls_fd, "rb") as calls, open(replies_fd, "wb", 0) as replies, tempfile.TemporaryFile() as log:

@@ -1,8 +1,11 @@
 """The USB serial line, with its speed and its delay at each change of direction."""
 
+import re
+
 from phrasebox.simulator.clock import NEVER, Clock
 
 CTRL_C = 3
+_PACKET_BYTES = 64
 
 
 class Line:
@@ -39,9 +42,15 @@ class Line:
         del self._arrived[:count]
         return data
 
+    def receive_text(self) -> bytes:
+        control = re.search(rb"[\x00-\x1f]", self._arrived)
+        return self.receive(control.start() if control else len(self._arrived), 0)
+
     def wait_for(self, count: int, seconds: float) -> bool:
         self.land()
         self.most_unread = max(self.most_unread, len(self._arrived))
+        if len(self._arrived) >= count:
+            return True
         give_up = self._clock.now + seconds
         self._clock.wait(lambda: min(give_up, self._time_of(count)))
         self.land()
@@ -73,7 +82,7 @@ class Line:
             return self._clock.now
         if not self._flying:
             return NEVER
-        return self._landed_to + min(missing, len(self._flying)) / self.bytes_per_second
+        return self._landed_to + min(max(missing, _PACKET_BYTES), len(self._flying)) / self.bytes_per_second
 
 
 class HostPort:

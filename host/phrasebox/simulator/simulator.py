@@ -104,7 +104,7 @@ class Simulator:
 
     def start_speaking(self, speech: Speech) -> float:
         """Returns at once, with its length in seconds."""
-        samples = speech if isinstance(speech, np.ndarray) else read_audio(Path(speech), _MOST_SPEECH_SECONDS)
+        samples = _samples(speech)
         self.circuit.room.add(sample_at(self.circuit.clock), as_spoken(samples))
         return len(samples) / RATE
 
@@ -136,9 +136,10 @@ class Simulator:
 
     def ask(self, speech: Speech, button: int = 0) -> np.ndarray:
         """Press, speak, release, and return what is played."""
+        samples = _samples(speech)
         self.press(button)
         self.wait(0.1)
-        self.speak(speech)
+        self.speak(samples)
         self.wait(0.1)
         return self._answer(button)
 
@@ -188,3 +189,7 @@ class Simulator:
                 circuit.clock.halted = not how
             finally:
                 circuit.power_down()
+
+
+def _samples(speech: Speech) -> np.ndarray:
+    return speech if isinstance(speech, np.ndarray) else read_audio(Path(speech), _MOST_SPEECH_SECONDS)

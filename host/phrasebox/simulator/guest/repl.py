@@ -53,7 +53,7 @@ class Repl:
         code = bytearray()
         while (key := self._key()) != _FRIENDLY:
             if key not in (_RAW, _CTRL_C, _CTRL_D):
-                code.extend(key)
+                code.extend(key + self._circuit.read_usb_text())
                 continue
             if key == _RAW:
                 self._say("R\0" if code == _RAW_PASTE else "raw REPL; CTRL-B to exit\n>")  # no raw paste here
