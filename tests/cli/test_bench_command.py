@@ -37,7 +37,7 @@ def test_each_board_keeps_up_within_its_budget(bench, board, most_mcycles, most_
 def test_the_table_says_that_it_is_an_estimate(bench, tmp_path):
     (tmp_path / "quiet.wav").write_bytes(wav_bytes(np.zeros(1600)))
     report = bench(speech=tmp_path / "quiet.wav").stdout
-    assert report.startswith("Estimated for the Raspberry Pi Pico 2 at 150 MHz, on 0.1 s of speech (silence)")
+    assert report.startswith("Estimated for the Raspberry Pi Pico 2: silence")
     assert {"features", "encoder", "decoder", "Latency", "Heap"} <= set(report.split())
 
 

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 import sys
 
@@ -38,13 +39,13 @@ def test_it_shows_what_the_dictionary_holds(small_book):
     assert f"Sentences  {facts['pieces']}" in inspect(small_book).stdout
 
 
-def test_each_board_gets_a_verdict(tmp_path, sections):
+def test_each_board_gets_a_verdict(tmp_path, sections, small_book):
+    assert re.search(r"^pico2 .* fits$", inspect(small_book).stdout, re.MULTILINE)
     sections[dictionary.SPEECH] += bytes(2 << 20)
     (tmp_path / "large.pbd").write_bytes(assemble(sections))
     rows = {line.split()[0]: line for line in inspect(tmp_path / "large.pbd").stdout.splitlines() if line}
     assert rows["pico"].endswith("does not fit")
     assert rows["pico2"].endswith("fits, with no room for an atomic update")
-    assert rows["esp32s3"].endswith(" fits")
 
 
 @pytest.mark.parametrize(

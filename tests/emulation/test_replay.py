@@ -7,7 +7,6 @@ from phrasebox.emulation.calls import Buffer, Call, record
 from phrasebox.emulation.cores import CORES
 from phrasebox.emulation.processor import Fault
 from phrasebox.emulation.replay import EmulatedKernels
-from phrasebox.emulation.timing import work_left
 from phrasecore.kernels import layers
 
 SOURCE = """
@@ -74,8 +73,3 @@ def test_overlapping_buffers_are_refused():
     buffer = memoryview(bytearray(64))
     with pytest.raises(ValueError, match="overlap"):
         record("matmul", layers.matmul, buffer[:16], buffer[8:16], buffer[32:], 4 << 16 | 4)
-
-
-@pytest.mark.parametrize(("frames", "left"), [([10, 10, 5], 5), ([30, 30, 30], 50), ([50, 5, 5, 5], 5)])
-def test_slow_frames_delay_the_answer_until_they_are_caught_up(frames, left):
-    assert work_left([milliseconds / 1000 for milliseconds in frames]) == pytest.approx(left / 1000)

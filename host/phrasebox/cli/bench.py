@@ -8,65 +8,76 @@ from typing import TYPE_CHECKING
 import click
 
 from phrasebox.errors import PhraseboxError
-from phrasebox.hardware import DEFAULT_BOARD, Board, load_board, ram_bytes
+from phrasebox.hardware import DEFAULT_BOARD, Board, load_board
+from phrasebox.pace import Pace
+from phrasecore.features import HOP
 
 if TYPE_CHECKING:
-    from phrasebox.emulation.timing import Timing
-
-_FRAME_MS = 20
+    from phrasebox.emulation.timing import Estimate
 
 
 @click.command()
 @click.argument("book", type=click.Path(path_type=Path, readable=False))
 @click.argument("speech", type=click.Path(path_type=Path, readable=False))
-@click.option("--board", "board_name", default=DEFAULT_BOARD, show_default=True, help="The board to estimate for.")
+@click.option("--board", "board_name", help=f"The board to estimate for.  [default: {DEFAULT_BOARD}, or the port's]")
+@click.option("--port", help="Also time the board on this serial port, which must have this dictionary.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def bench(book: Path, speech: Path, board_name: str, as_json: bool) -> None:
+def bench(book: Path, speech: Path, board_name: str | None, port: str | None, as_json: bool) -> None:
     """Estimate a board's cycles, delay and heap for one recording.
 
-    The board's own machine code runs in an emulator. No board is needed, and none is timed.
+    The board's own machine code runs in an emulator, so no board is needed.
     """
     from phrasebox.contents import DictionaryFile
-    from phrasebox.corpus.audio import read_audio
-    from phrasebox.phrasebook import MOST_SECONDS
-    from phrasecore.features import HOP
 
-    board = load_board(board_name)
+    board = load_board(board_name or DEFAULT_BOARD)
     file = DictionaryFile(book)
-    samples = read_audio(speech, MOST_SECONDS)
-    if len(samples) < HOP:
-        raise PhraseboxError(f'"{speech}" is shorter than one frame of {_FRAME_MS} ms. Give a recording of a phrase.')
+    frames = _frames(speech)
+    measured = None
+    if port:
+        from phrasebox.device.stopwatch import measure
+
+        board, measured = measure(port, file, frames, board_name)
 
     from phrasebox.emulation.processor import Fault
     from phrasebox.emulation.timing import estimate
 
     try:
-        timing = estimate(file, samples, board)
+        estimated = estimate(file, frames, board)
     except Fault as fault:
         raise PhraseboxError(f"The emulated board went wrong in {fault}. Report this, with both files.") from None
-    heap = ram_bytes(file.open())
     if as_json:
-        click.echo(json.dumps({"board": board.name, "estimated": True, **asdict(timing), "heap_bytes": heap}))
+        figures = asdict(estimated)
+        line = {"board": board.name, **figures.pop("pace"), **figures, "measured": measured and asdict(measured)}
+        click.echo(json.dumps(line))
     else:
-        click.echo(_report(board, timing, heap))
+        click.echo(_report(board, estimated, measured))
 
 
-def _report(board: Board, timing: "Timing", heap: int) -> str:
-    megahertz = board.hertz / 1e6
-    lines = [
-        f"Estimated for the {board.title} at {megahertz:.0f} MHz, on {timing.seconds} s of speech ({timing.status})",
-        "",
-        f"{'Stage':<12} {'Mcycles/s':>9}  Of which",
-    ]
-    for stage, kernels in sorted(timing.stages.items(), key=lambda entry: -sum(entry[1].values())):
+def _frames(speech: Path) -> list[bytes]:
+    from phrasebox.corpus.audio import read_audio
+    from phrasebox.phrasebook import MOST_SECONDS
+
+    samples = read_audio(speech, MOST_SECONDS).astype("<i2")
+    if len(samples) < HOP:
+        raise PhraseboxError(f'"{speech}" is shorter than one frame of 20 ms. Give a recording of a phrase.')
+    return [samples[end - HOP : end].tobytes() for end in range(HOP, len(samples) + 1, HOP)]
+
+
+def _report(board: Board, estimated: "Estimate", measured: Pace | None) -> str:
+    lines = [f"Estimated for the {board.title}: {estimated.pace.status}", "", "Stage        Mcycles/s  Of which"]
+    for stage, kernels in sorted(estimated.stages.items(), key=lambda entry: -sum(entry[1].values())):
         shares = ", ".join(f"{name} {kernels[name]:.1f}" for name in sorted(kernels, key=lambda name: -kernels[name]))
         lines.append(f"{stage:<12} {sum(kernels.values()):>9.1f}  {shares}")
-    lines += [
-        "",
-        f"Listening    {timing.mcycles_per_s:>9.1f}  Mcycles/s, {timing.mcycles_per_s / megahertz:.0%} of the core",
-        f"Speaking     {timing.speaking_mcycles_per_s:>9.1f}  Mcycles/s",
-        f"Worst frame  {timing.worst_frame_ms:>9.1f}  ms of {_FRAME_MS}",
-        f"Latency      {timing.latency_ms:>9.1f}  ms from the release to the first sample",
-        f"Heap         {heap / 1024:>9.0f}  KB of {board.heap // 1024}",
-    ]
+    lines += ["", f"{'':<12} Estimated{'  Measured' if measured else ''}"]
+    rows = (
+        ("Listening", "mcycles_per_s", 1, f"Mcycles/s of {board.hertz / 1e6:.0f}"),
+        ("Worst frame", "worst_frame_ms", 1, "ms of 20"),
+        ("Latency", "latency_ms", 1, "ms from the release to the first sample"),
+        ("Heap", "heap_bytes", 1024, f"KB of {board.heap // 1024}"),
+    )
+    for title, name, unit, meaning in rows:
+        columns = "".join(f"{getattr(pace, name) / unit:>10.1f}" for pace in (estimated.pace, measured) if pace)
+        lines.append(f"{title:<12}{columns}  {meaning}")
+    if estimated.speaking_mcycles_per_s:
+        lines.append(f"{'Speaking':<12}{estimated.speaking_mcycles_per_s:>10.1f}{' ' * 10 * bool(measured)}  Mcycles/s")
     return "\n".join(lines)

@@ -25,7 +25,6 @@ class EmulatedKernels:
         self._core = core
         self._tuned = tuned
         self._processor = Processor(core)
-        self.code_bytes = 0
         portable = vars(Kernels())
         homes = {name: kernel.__module__.rpartition(".")[2] for name, kernel in portable.items()}
         self._package = types.SimpleNamespace()  # what a twin's `from phrasecore.kernels import` finds
@@ -40,13 +39,15 @@ class EmulatedKernels:
         processor = self._processor
         source = board_source(path, self._core.architecture) if self._tuned else path.read_text("utf-8")
         functions = native_functions(compile_source(source, self._core.emulated_as, path.name))
-        self.code_bytes += sum(map(len, functions))
 
         def decorator(call: Callable[..., int]) -> Callable[[object], Callable[..., int]]:
             return lambda _: partial(call, processor.load(functions.pop(0)))
 
         micropython = types.SimpleNamespace(
-            const=lambda value: value, viper=decorator(processor.call_viper), asm_thumb=decorator(processor.call)
+            const=lambda value: value,
+            native=lambda function: function,
+            viper=decorator(processor.call_viper),
+            asm_thumb=decorator(processor.call),
         )
         modules = {"micropython": micropython, phrasecore.kernels.__name__: self._package}
         substitutes = {

@@ -9,34 +9,27 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-import numpy as np
-
 from phrasebox.contents import DictionaryFile
 from phrasebox.emulation.calls import Call, recording_kernels
 from phrasebox.emulation.cores import CORES
 from phrasebox.emulation.replay import KERNELS_FOLDER, EmulatedKernels
-from phrasebox.hardware import Board
+from phrasebox.engines.host import HostEngine
+from phrasebox.hardware import Board, ram_bytes
+from phrasebox.pace import FRAME_SECONDS, MICROPHONE_CYCLES, Pace, pace
 from phrasecore.features import HOP, RATE
 from phrasecore.translator import Translator
 
-BYTECODE_CYCLES = 100
-MICROPHONE_CYCLES = 7_500_000  # a second: the I2S interrupt takes 6% of an emulated Pico
+BYTECODE_CYCLES = 150  # fitted to MicroPython on an emulated Pico
 INTERPRETER = "interpreter"
 
-_FRAME_SECONDS = HOP / RATE
 _Costs = Counter[tuple[str, str]]  # cycles by stage and kernel
 
 
 @dataclass(frozen=True)
-class Timing:
-    status: str
-    seconds: float  # of speech
-    mcycles_per_s: float  # while listening
-    worst_frame_ms: float
-    latency_ms: float  # from the release to the first sample
-    stages: dict[str, dict[str, float]]  # `mcycles_per_s`, by stage and kernel
+class Estimate:
+    pace: Pace
+    stages: dict[str, dict[str, float]]  # millions of cycles a second while listening, by stage and kernel
     speaking_mcycles_per_s: float
-    code_bytes: int
 
 
 class _Accounts:
@@ -78,11 +71,10 @@ class _Accounts:
         return step
 
 
-def estimate(file: DictionaryFile, samples: np.ndarray, board: Board) -> Timing:
-    """`samples` are int16, and a frame or more. Raises Fault if a kernel's integers differ from the host's."""
-    frames = [frame.tobytes() for frame in samples[: len(samples) // HOP * HOP].astype("<i2").reshape(-1, HOP)]
-    emulated = EmulatedKernels(CORES[board.architecture], board.kernels)
-    accounts = _Accounts(emulated)
+def estimate(file: DictionaryFile, frames: list[bytes], board: Board) -> Estimate:
+    """Raises Fault if a kernel's integers differ from the host's."""
+    HostEngine(file).answer(b"".join(frames))  # loads numba now, which is slow while Python is traced
+    accounts = _Accounts(EmulatedKernels(CORES[board.architecture], board.kernels))
     translator = Translator(file.open(), recording_kernels(accounts.charge))
     block = bytearray(2 * HOP)
 
@@ -91,7 +83,6 @@ def estimate(file: DictionaryFile, samples: np.ndarray, board: Board) -> Timing:
     for frame in frames:
         with accounts.opened() as costs:
             translator.push(bytearray(frame))
-        costs["microphone", "interrupt"] = round(MICROPHONE_CYCLES * _FRAME_SECONDS)
         listening.append(costs)
     with accounts.opened() as answering:
         status = translator.finish()
@@ -101,27 +92,11 @@ def estimate(file: DictionaryFile, samples: np.ndarray, board: Board) -> Timing:
         while count := translator.voice.fill(block):
             spoken += count
 
-    seconds = len(frames) * _FRAME_SECONDS
-    frame_seconds = [costs.total() / board.hertz for costs in listening]
-    total = sum(listening, _Costs())
-    stages: dict[str, dict[str, float]] = {}
-    for (stage, kernel), cycles in total.items():
-        stages.setdefault(stage, {})[kernel] = round(cycles / seconds / 1e6, 2)
-    return Timing(
-        status=status,
-        seconds=round(seconds, 2),
-        mcycles_per_s=round(total.total() / seconds / 1e6, 1),
-        worst_frame_ms=round(1000 * max(frame_seconds), 1),
-        latency_ms=round(1000 * (work_left(frame_seconds) + answering.total() / board.hertz), 1),
-        stages=stages,
-        speaking_mcycles_per_s=round(speaking.total() * RATE / max(spoken, 1) / 1e6, 1),
-        code_bytes=emulated.code_bytes,
+    stages = {"microphone": {"interrupt": MICROPHONE_CYCLES / 1e6}}
+    for (stage, kernel), cycles in sum(listening, _Costs()).items():
+        stages.setdefault(stage, {})[kernel] = round(cycles / len(frames) / FRAME_SECONDS / 1e6, 2)
+    return Estimate(
+        pace(status, [costs.total() for costs in listening], answering.total(), board.hertz, ram_bytes(file.open())),
+        stages,
+        round(speaking.total() * RATE / spoken / 1e6, 1) if spoken else 0,
     )
-
-
-def work_left(frame_seconds: list[float]) -> float:
-    """The seconds of work in hand when the last frame arrives, given what each frame takes."""
-    left = 0.0
-    for seconds in frame_seconds:
-        left = max(left - _FRAME_SECONDS, 0) + seconds
-    return left

@@ -30,8 +30,10 @@ def _spill(r0, r1, r2, r3):
     str(r3, [r0, 8])
     add(r0, 12)
 """
+# Native, since bytecode with this many variables would look for room on the heap at every call.
 _WRAPPER = """
 _{name}_arguments = bytearray({size})
+@micropython.native
 def {name}({parameters}):
     {spills}
     return _{name}({direct}, _{name}_arguments)

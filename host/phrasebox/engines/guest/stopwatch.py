@@ -1,0 +1,50 @@
+"""Times the installed firmware's translator, at a board's REPL. `device.stopwatch` sends this and calls it."""
+
+import gc
+import sys
+from binascii import a2b_base64, hexlify
+from time import ticks_diff, ticks_us
+
+sys.path.insert(0, "phrasebox")
+
+from handheld.loop import Handheld
+
+_handheld = Handheld()
+_storage = _handheld.storage
+
+
+def load() -> str:
+    """Returns the dictionary's SHA-256."""
+    _storage.load()
+    return hexlify(_storage.digest() or b"").decode()
+
+
+def start() -> int:
+    """Returns the heap in use with the audio running."""
+    _handheld.wake()
+    gc.collect()
+    heap = gc.mem_alloc()
+    _handheld.sleep()
+    _storage.translators[0].start()
+    return heap
+
+
+def push(encoded: bytes) -> int:
+    """Returns microseconds."""
+    frame = a2b_base64(encoded)
+    listen = _storage.translators[0].push
+    gc.collect()  # of what the REPL left
+    began = ticks_us()
+    listen(frame)
+    return ticks_diff(ticks_us(), began)
+
+
+def finish(block_bytes: int) -> "tuple[str, list[int], int]":
+    """Returns the status, the pieces, and the microseconds to the first block of speech."""
+    translator = _storage.translators[0]
+    block = bytearray(block_bytes)
+    gc.collect()
+    began = ticks_us()
+    status = translator.finish()
+    translator.voice.fill(block)
+    return status, translator.pieces, ticks_diff(ticks_us(), began)
