@@ -16,6 +16,8 @@ from numba.extending import NativeValue, intrinsic, models, overload, register_m
 
 from phrasebox.standin import POINTER_BITS
 
+_CHECKED = bool(numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
+
 
 class Pointer(types.Type):
     def __init__(self, bits: int) -> None:
@@ -45,7 +47,7 @@ def _unbox(kind: Pointer, buffer: Any, c: Any) -> NativeValue:
 
 def _address(context: Any, builder: Any, kind: Pointer, value: Any, index: Any) -> Any:
     pointer = cgutils.create_struct_proxy(kind)(context, builder, value=value)
-    if numba.config.BOUNDSCHECK:
+    if _CHECKED:
         items = builder.udiv(pointer.size, cgutils.intp_t(kind.bits // 8))
         with builder.if_then(builder.icmp_unsigned(">=", index, items), likely=False):
             context.call_conv.return_user_exc(builder, IndexError, ("a kernel reached outside its buffer",))
@@ -83,7 +85,7 @@ def compile_viper(function: Callable[..., Any]) -> Callable[..., Any]:
     annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
     signature = tuple(Pointer(POINTER_BITS[note]) if note in POINTER_BITS else types.int64 for note in annotations)
     # Bounds checks change the code but not numba's cache key.
-    dispatcher = numba.njit(cache=not numba.config.BOUNDSCHECK, nogil=True)(function)
+    dispatcher = numba.njit(cache=not _CHECKED, nogil=True)(function)
     _dispatchers.append(dispatcher)
     return dispatcher.compile(signature)  # the entry point itself, which takes any buffer with no dispatch
 

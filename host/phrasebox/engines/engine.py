@@ -44,7 +44,7 @@ class Engine(ABC):
 def read_answer(replies: IO[bytes]) -> Answer:
     """Raises ValueError or struct.error if the reply breaks off."""
     status, pieces = json.loads(replies.readline())
-    blocks = []
+    blocks: list[bytes] = []
     samples = BLOCK
     while samples == BLOCK:
         (samples,) = struct.unpack(COUNT, replies.read(COUNT_BYTES))

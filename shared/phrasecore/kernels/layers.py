@@ -11,7 +11,7 @@ UNIT = const(127)  # the length of a normalised vector
 
 @micropython.viper
 def stack(vector: ptr32, history: ptr32, window: ptr32, words: int, taps: int, dilation: int, mask: int, frame: int):
-    """Keep `vector` in a ring of `mask + 1` frames, and lay out its taps, oldest first. Frame 0 stands for those before."""
+    """Keep `vector` in a ring of `mask + 1` frames, and lay out its taps, oldest first. Frame 0 fills the past."""
     at = (frame & mask) * words
     for i in range(words):
         history[at + i] = vector[i]

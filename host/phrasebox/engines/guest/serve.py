@@ -18,7 +18,7 @@ def main() -> None:
         guards = (micropython.heap_lock, micropython.heap_unlock) if "--lock-heap" in sys.argv else ()
         session = Session(Translator(Dictionary(file), Kernels()), *guards)
         gc.collect()
-        print(json.dumps({"heap_bytes": gc.mem_alloc()}))
+        print(json.dumps({"heap_bytes": gc.mem_alloc()}))  # type: ignore[attr-defined, unused-ignore]
         while session.answer(sys.stdin.buffer, sys.stdout.buffer):
             pass
 

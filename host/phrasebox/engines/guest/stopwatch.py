@@ -3,11 +3,13 @@
 import gc
 import sys
 from binascii import a2b_base64, hexlify
-from time import ticks_diff, ticks_us
+from time import ticks_diff, ticks_us  # type: ignore[attr-defined, unused-ignore]
 
+# As main.py does.
+gc.threshold(16 * 1024)  # type: ignore[attr-defined, unused-ignore]
 sys.path.insert(0, "phrasebox")
 
-from handheld.loop import Handheld
+from handheld.loop import Handheld  # noqa: E402
 
 _handheld = Handheld()
 _storage = _handheld.storage
@@ -23,7 +25,7 @@ def start() -> int:
     """Returns the heap in use with the audio running."""
     _handheld.wake()
     gc.collect()
-    heap = gc.mem_alloc()
+    heap = gc.mem_alloc()  # type: ignore[attr-defined, unused-ignore]
     _handheld.sleep()
     _storage.translators[0].start()
     return heap
@@ -31,7 +33,7 @@ def start() -> int:
 
 def push(encoded: bytes) -> int:
     """Returns microseconds."""
-    frame = a2b_base64(encoded)
+    frame = bytearray(a2b_base64(encoded))
     listen = _storage.translators[0].push
     gc.collect()  # of what the REPL left
     began = ticks_us()
