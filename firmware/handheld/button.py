@@ -12,7 +12,7 @@ class Button:
     def __init__(self, number: int) -> None:
         self._pin = Pin(number, Pin.IN, Pin.PULL_UP)
         self._down = False
-        self._since = 0
+        self._since = ticks_ms()
         self.held = False
 
     def changed(self) -> bool:

@@ -31,6 +31,7 @@ _IDENTITY = "phrasebox/firmware.json"  # the board's name, the version and the k
 
 _IDLE_MS = const(3 * 60 * 1000)
 _DOZE_MS = const(20)
+_GOODBYE_MS = const(200)  # for the last reply to leave
 _ERROR_CHARACTERS = const(600)
 
 
@@ -54,7 +55,7 @@ class Handheld:
         self._speaker = Speaker(pins, self._settings.volume)
         self._led = machine.Pin(pins["led"], machine.Pin.OUT, value=0)
         self._awake = False
-        self._active_at = 0
+        self._active_at = ticks_ms()
         self._translated: int | None = None  # the direction whose translation a tap repeats
 
     def run(self) -> None:
@@ -62,6 +63,7 @@ class Handheld:
         try:
             self._attempt(self.storage.load)
             self._attempt(self._greet)
+            self._attempt(self._play_out)  # or the knock of `phrasebox install` would cut the first sound short
             step = self._step
             while True:
                 self._attempt(step)
@@ -149,6 +151,9 @@ class Handheld:
         was_awake = self._awake
         self._hush()
         Session(self).serve()
+        if self.storage.needs_restart:
+            sleep_ms(_GOODBYE_MS)
+            machine.reset()
         if self._awake:
             self.microphone.deafen(0)
         elif was_awake:

@@ -35,8 +35,8 @@ class Microphone:
         self._peaks = [0] * _QUEUE_FRAMES
         self._marks = bytearray(_QUEUE_FRAMES)
         self._newest = 0
-        self._read_to = 0  # when the last sample read was recorded
-        self._deaf_until = 0
+        self._read_to = ticks_us()  # when the last sample read was recorded
+        self._deaf_until = self._read_to
         self._doubtful = 0  # frames to come that may have a gap in them
         self.deaf = False
         self.waiting = 0
@@ -72,13 +72,12 @@ class Microphone:
         """Wait for a frame and queue it."""
         began = ticks_us()
         self._i2s.readinto(self._words)
-        ended = ticks_us()
         if self.deaf and not self._doubtful and ticks_diff(self._read_to, self._deaf_until) >= 0:
             self.deaf = False
-        self._keep_time(ended, ticks_diff(ended, began) > _COPY_US)
+        self._keep_time(ticks_diff(ticks_us(), began) > _COPY_US)
 
         self._newest = slot = (self._newest + 1) % _QUEUE_FRAMES
-        self._peaks[slot] = condition(self._words, self._frames[slot], HOP, self._level)
+        self._peaks[slot] = condition(self._words, self._frames[slot], HOP, self._level)  # type: ignore[arg-type]
         self._marks[slot] = DEAD if self.is_dead() else 0
         if self._doubtful:
             self._doubtful -= 1
@@ -108,8 +107,9 @@ class Microphone:
         self.peak = self._peaks[slot]
         return self._frames[slot]
 
-    def _keep_time(self, now: int, waited: bool) -> None:
+    def _keep_time(self, waited: bool) -> None:
         """I2S drops samples without a word, so only the clock can tell how full its buffer is."""
+        now = ticks_us()
         lag = ticks_diff(now, self._read_to)
         if not 0 <= lag <= _SAFE_LAG_US:  # below 0, the clock has wrapped in a very long wait
             self._doubtful = _BUFFER_FRAMES + 2

@@ -39,7 +39,7 @@ class Tune:
             return 0
         hertz, frames = self._notes[-1]
         self._led.value(hertz > 0)
-        tone(samples, HOP, (hertz << 16) // RATE, self._played * HOP, frames * HOP)
+        tone(samples, HOP, (hertz << 16) // RATE, self._played * HOP, frames * HOP)  # type: ignore[arg-type]
         self._played += 1
         if self._played == frames:
             self._notes.pop()

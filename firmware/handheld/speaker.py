@@ -67,7 +67,7 @@ class Speaker:
         self._sound = None  # a sound that raises is over
         count = sound.fill(frame)
         if last or self._gain_q15 != _FULL_Q15:
-            scale(frame, count, self._gain_q15, self._gain_q15 // HOP if last else 0)
+            scale(frame, count, self._gain_q15, self._gain_q15 // HOP if last else 0)  # type: ignore[arg-type]
         self._i2s.write(frame if count == HOP else memoryview(frame)[: 2 * count])
         if last or count < HOP:
             self._i2s.write(_PADDING)

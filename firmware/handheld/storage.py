@@ -34,13 +34,14 @@ class Storage:
         self._file: BinaryIO | None = None
         self._digest: bytes | None = None
         self.translators: list[Translator] = []  # by direction
+        self.needs_restart = False
         self._partial: BinaryIO | None = None
         self._expected = self._received = 0
         self._expected_digest = b""
 
-    def load(self) -> None:
+    def load(self, checked: bool = False) -> None:
         if _size(BOOK) is not None:
-            self._load(BOOK)
+            self._load(BOOK, checked)
 
     def digest(self) -> bytes | None:
         """The SHA-256 of the dictionary in use."""
@@ -108,12 +109,12 @@ class Storage:
             self._load(name)
         except (DictionaryError, MemoryError) as error:
             os.remove(name)
-            self.load()
+            self._reload()
             reason = link.NO_MEMORY if isinstance(error, MemoryError) else link.UNUSABLE
             raise link.Refusal(reason, 0, str(error)) from None
         self._unload()
         os.rename(name, BOOK)
-        self._load(BOOK, checked=True)
+        self._reload(checked=True)
         self._digest = digest
 
     def pause(self) -> None:
@@ -121,6 +122,12 @@ class Storage:
         partial, self._partial = self._partial, None
         if partial is not None:
             partial.close()
+
+    def _reload(self, checked: bool = False) -> None:
+        try:
+            self.load(checked)
+        except MemoryError:  # it has loaded before, so the heap is only in too many pieces
+            self.needs_restart = True
 
     def _load(self, name: str, checked: bool = False) -> None:
         self._unload()

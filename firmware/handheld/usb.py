@@ -24,7 +24,7 @@ class Usb:
         self._reader = link.Reader(self._fill)
         self._guard = machine.Timer(board.TIMER)
         self._sequence = 0
-        self._sent_at = self._heard_at = 0
+        self._sent_at = self._heard_at = ticks_ms()
         self.in_session = False
 
     def knocked(self) -> bool:

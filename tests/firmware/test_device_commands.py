@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import runpy
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -204,3 +205,10 @@ assert "no port" in CliRunner().invoke(main, ["status", "--port", sys.argv[1]]).
 assert not {"numpy", "numba"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", program, tmp_path / "none"]).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["pico", "pico2", "esp32s3"])
+def test_the_wiring_picture_shows_the_board_files_pins(name):
+    board = load_board(name)
+    draw = runpy.run_path(str(board.file.with_name("_wiring.py")))["wiring_picture"]
+    assert board.file.with_suffix(".svg").read_text("utf-8") == draw(board), "run `python boards/_wiring.py`"

@@ -127,7 +127,7 @@ def test_a_board_left_in_the_raw_repl_is_restarted(handheld):
 
 
 def test_a_board_with_no_firmware_says_to_install(start, engine):
-    with pytest.raises(PhraseboxError, match="no Phrasebox firmware. Run `phrasebox install`"):
+    with pytest.raises(PhraseboxError, match=r"no Phrasebox firmware. Run `phrasebox install`"):
         start(engine=engine, installed=False).status()
 
 
@@ -153,7 +153,7 @@ class Stranger:
         (random.Random(0).randbytes(5000), "does not answer"),
         (link.packet(link.WELCOME, 0, b"\x63"), "another version. Run `phrasebox install`"),
         (link.packet(link.WELCOME, 0, bytes([link.VERSION])), "another cable"),
-        (b"ValueError: incompatible .mpy file\r\n>>> ", "incompatible .mpy file.*phrasebox install"),
+        (b"soft reboot\r\nValueError: incompatible .mpy file\r\n>>> ", "incompatible .mpy file.*phrasebox install"),
     ],
     ids=["mute", "babbling", "newer", "deaf", "crashing"],
 )

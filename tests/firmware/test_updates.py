@@ -15,6 +15,7 @@ from phrasebox.hardware import load_board, ram_bytes
 from phrasebox.packing.container import assemble
 from phrasebox.simulator.files import Files
 from phrasecore import dictionary, link
+from phrasecore.voice import Voice
 
 
 def sha256(path):
@@ -203,7 +204,7 @@ def test_it_asks_before_erasing_the_old_dictionary(start, make_book):
     crowd(simulator, 30_000)
     with pytest.raises(PhraseboxError, match="--yes"):
         send(simulator, new, may_erase=lambda: False)
-    with pytest.raises(PhraseboxError, match="too big for this board.*--board pico2"):
+    with pytest.raises(PhraseboxError, match=r"too big for this board.*--board pico2"):
         send(simulator, make_book(3, 120_000), may_erase=pytest.fail)
     assert sha256_on(simulator) == sha256(old)
     send(simulator, new, may_erase=lambda: True)
@@ -251,8 +252,26 @@ def test_a_dictionary_that_will_not_load_leaves_the_old_one(start, sections, mak
 def test_dictionaries_that_fill_the_heap_can_follow_each_other(start, sections, small_book, morning, tmp_path):
     simulator = start("pico2", engine="firmware")
     spare = load_board("pico2").heap - ram_bytes(DictionaryFile(small_book).open())
-    sections = sections | {dictionary.RESAMPLER: sections[dictionary.RESAMPLER] + bytes(spare)}
+    sections = sections | {dictionary.ENCODER: sections[dictionary.ENCODER] + bytes(spare)}
     for number in range(4):
         (tmp_path / "book.pbd").write_bytes(assemble(sections | {b"PAD": bytes([number])}))
         simulator.flash(tmp_path / "book.pbd")
         assert np.array_equal(simulator.ask(morning.speech), morning.translation)
+
+
+def test_it_restarts_if_its_heap_is_in_pieces_after_an_update(start, small_book, morning, monkeypatch):
+    simulator = start()
+    build = Voice.__init__
+
+    def fail_once(*_):
+        monkeypatch.setattr(Voice, "__init__", build)
+        raise MemoryError
+
+    def after_the_trial(*arguments):
+        monkeypatch.setattr(Voice, "__init__", fail_once)
+        build(*arguments)
+
+    send(simulator, small_book, progress=lambda _: monkeypatch.setattr(Voice, "__init__", after_the_trial))
+    simulator.wait(3)
+    assert simulator.circuit.i2s_objects == 4
+    assert np.array_equal(simulator.ask(morning.speech), morning.translation)

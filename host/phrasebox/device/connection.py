@@ -25,6 +25,7 @@ _FILLER = bytes(link.MOST_PACKET)  # completes a packet that lost bytes; a REPL 
 _PROMPT = b">>> "
 _LEAVE_RAW_REPL = b"\x02"
 _SOFT_RESET = b"\x04"
+_RESTARTING = b"soft reboot"
 _REINSTALL = "Run `phrasebox install`, which keeps the dictionary."
 
 
@@ -145,12 +146,12 @@ class Connection:
             if self._welcomed():
                 return
             if self._chatter.endswith(_PROMPT):
-                if restarted:
+                if restarted and _RESTARTING in self._chatter:
                     raise PhraseboxError(self._why_at_prompt())
                 self._chatter.clear()
-                self._write(_SOFT_RESET)
-                restarted, give_up = True, self._clock() + _START_SECONDS
-                self._welcomed()  # a knock during the reset would be lost
+                if not restarted:
+                    self._write(_SOFT_RESET)
+                    restarted, give_up, knocks = True, self._clock() + _START_SECONDS, 2
         raise PhraseboxError(
             f'The board on "{self.name}" does not answer. Let go of its buttons, or unplug it and plug it in again. '
             "If it has no Phrasebox firmware yet, run `phrasebox install`."
@@ -163,6 +164,7 @@ class Connection:
                 if found[2] != bytes([link.VERSION]):
                     raise PhraseboxError(f'The firmware on "{self.name}" is of another version. {_REINSTALL}')
                 self._answered_at = self._clock()
+                self._chatter.clear()
                 return True
         return False
 
@@ -180,8 +182,10 @@ class Connection:
                 if kind == link.AUDIO:
                     self._audio.append(bytes(payload))
                 return kind, sequence, bytes(payload)
+            if not byte and self._chatter.endswith(_PROMPT):
+                break
             self._chatter += byte
-            del self._chatter[:-1000]
+            del self._chatter[:-4000]
         return None
 
     def _fill(self, buffer: memoryview) -> bool:

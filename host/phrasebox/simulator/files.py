@@ -12,7 +12,7 @@ from phrasebox.simulator.clock import Halt
 from phrasebox.simulator.flash import BLOCK_BYTES, PROGRAM_BYTES, Flash
 
 _IO_ERROR = -errno.EIO
-_FLAG = lfs.LFSFileFlag
+_FLAG: Any = lfs.LFSFileFlag  # its stub lacks the members
 _MODES = {
     "r": _FLAG.rdonly,
     "w": _FLAG.wronly | _FLAG.creat | _FLAG.trunc,
@@ -48,7 +48,8 @@ class Files:
         self._check_power = check_power
         sizes = {"read_size": 32, "prog_size": PROGRAM_BYTES, "cache_size": 4 * PROGRAM_BYTES, "lookahead_size": 32}
         geometry = {"block_size": BLOCK_BYTES, "block_count": flash.blocks, "block_cycles": 100}
-        self.littlefs = self.call(lambda: LittleFS(_Blocks(flash), **geometry, **sizes))
+        options: dict[str, Any] = geometry | sizes
+        self.littlefs = self.call(lambda: LittleFS(_Blocks(flash), **options))
 
     def call(self, function: Callable[..., Any], *arguments: object) -> Any:
         self._check_power()

@@ -1,0 +1,5 @@
+# What the firmware reads of a file in boards/, which `phrasebox install` puts on the board under this name.
+HERTZ: int
+TIMER: int
+FREE_PINS: set[int]
+PINS: dict[str, int]
