@@ -1,6 +1,7 @@
 """From a user's recordings to a dictionary file."""
 
 import io
+import math
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,8 +12,9 @@ from phrasebox.corpus.importing import read_corpus
 from phrasebox.corpus.pair import Unused
 from phrasebox.errors import PhraseboxError
 from phrasebox.files import write_atomically
-from phrasebox.hardware import DEFAULT_BOARD, Board, load_board, ram_bytes
+from phrasebox.hardware import DEFAULT_BOARD, FIRMWARE_RAM, Board, load_board, ram_bytes
 from phrasebox.learning.learner import Progress, learn_rules, listen
+from phrasebox.learning.network import shipped_network
 from phrasebox.packing.fitting import pack
 from phrasebox.packing.speaking import rule_counts
 from phrasecore.dictionary import MAGIC, Dictionary
@@ -55,13 +57,14 @@ def learn(
     _check_destination(Path(output))
     progress("Reading", 0, 1)
     corpus = read_corpus(Path(pairs))
+    network = shipped_network((target.heap - FIRMWARE_RAM) / 2 if target else math.inf)
     with threadpool_limits(1):  # sums then come out the same on any number of cores
-        usable, heard, silent = listen(corpus.pairs, progress)
+        usable, heard, silent = listen(network, corpus.pairs, progress)
         unused = corpus.unused + silent
         if not usable:
             reasons = "".join(f"\n  {each.origin}: {each.reason}" for each in unused)
             raise PhraseboxError(f'None of the pairs in "{pairs}" can be used:{reasons}')
-        rules = learn_rules(usable, heard, progress)
+        rules = learn_rules(network, usable, heard, progress)
         progress("Packing", 0, 1)
         book = pack(rules, target)
     write_atomically(Path(output), book)

@@ -10,33 +10,24 @@ from torch.nn import functional
 from phrasebox.learning.network import Network
 from phrasecore.features import BANDS
 from training.lessons import NO_SPEECH, Lessons
-from training.student import CONTEXT, DELAY, HIDDEN, SKIP, SOUNDS, Student
+from training.student import CONTEXT, DELAY, SKIP, SOUNDS, Student
 
 RUNS, RUN_FRAMES = 48, 64  # a batch
-RIVALS = 384  # frames among which the student must pick the teacher's
+RIVALS = 768  # frames among which the student must pick the teacher's
 
 
 def distil(
-    lessons: Lessons,
-    heard: np.ndarray,
-    steps: int,
-    report: Callable[[int, list[float]], None],
-    nce=0.0,
-    aux=0.5,
-    muon=0.01,
-    reg=1.0,
-    near=0,
-    heat=12,
+    lessons: Lessons, heard: np.ndarray, hidden: int, steps: int, report: Callable[[int, float], None]
 ) -> Network:
     torch.manual_seed(0)
-    student = Student(lessons.frames[::97])
+    student = Student(lessons.frames[::97], hidden)
     # These heads only shape the layers below them, and are not shipped.
-    imitate, denoise = nn.Linear(SOUNDS, heard.shape[1]), nn.Linear(HIDDEN + SKIP, BANDS + 2)
+    imitate, denoise = nn.Linear(SOUNDS, heard.shape[1]), nn.Linear(hidden + SKIP, BANDS + 2)
     keys = nn.Linear(heard.shape[1], SOUNDS)
     parameters = list(nn.ModuleList([student, imitate, denoise, keys]).parameters())
     matrices = [layer.weight for layer in (student.first, *student.middle)]
     optimisers = [
-        torch.optim.Muon(matrices, lr=muon, weight_decay=0.01),
+        torch.optim.Muon(matrices, lr=0.007, weight_decay=0.01),
         torch.optim.AdamW([each for each in parameters if all(each is not matrix for matrix in matrices)], lr=0.003),
     ]
     schedules = [
@@ -54,21 +45,19 @@ def distil(
             outputs = student.last(inputs)
             sounds = outputs[spoken, :SOUNDS]
             spectrum = (clean[asked][spoken] - student.mean[: BANDS + 2]) / student.spread[: BANDS + 2]
-            losses = [
-                reg * functional.mse_loss(imitate(sounds), wanted),
-                0.5 * functional.binary_cross_entropy_with_logits(outputs[:, SOUNDS], spoken.float()),
-                aux * functional.smooth_l1_loss(denoise(inputs)[spoken], spectrum),
-            ]
-            if nce:
-                some = (
-                    torch.arange(len(sounds))[: 4 * RIVALS : 2] if near else torch.randperm(len(sounds))[: 2 * RIVALS]
-                )
-                likeness = functional.normalize(sounds[some]) @ functional.normalize(keys(wanted[some])).T
-                losses.append(nce * functional.cross_entropy(likeness * heat, torch.arange(len(some))))
-        torch.stack(losses).sum().backward()
+            # Rivals come from few runs, so that many share a voice and the voice does not give the answer away.
+            some = slice(0, 2 * RIVALS, 2)
+            likeness = functional.normalize(sounds[some]) @ functional.normalize(keys(wanted[some])).T
+            loss = (
+                0.3 * functional.cross_entropy(12 * likeness, torch.arange(len(likeness)))
+                + 0.5 * functional.mse_loss(imitate(sounds), wanted)
+                + 0.5 * functional.binary_cross_entropy_with_logits(outputs[:, SOUNDS], spoken.float())
+                + 0.5 * functional.smooth_l1_loss(denoise(inputs)[spoken], spectrum)
+            )
+        loss.backward()
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
-        report(step, [loss.item() for loss in losses])
+        report(step, loss.item())
     return student.exported(frames[: 1000 * RUN_FRAMES * 2].reshape(1000, RUN_FRAMES * 2, -1))

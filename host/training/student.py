@@ -8,7 +8,6 @@ from phrasebox.learning.network import Network, quantised
 from phrasecore.encoder import EXTRAS
 from phrasecore.features import WIDTH
 
-HIDDEN = 112
 FIRST_TAPS = 6
 DILATIONS = (1, 2, 4)
 DELAY = 4
@@ -19,12 +18,12 @@ SPEECH_SLOPE = 40  # steps of the speech output for one unit of its logit
 
 
 class Student(nn.Module):
-    def __init__(self, frames: np.ndarray) -> None:
+    def __init__(self, frames: np.ndarray, hidden: int) -> None:
         super().__init__()
         self.mean, self.spread = torch.tensor(frames.mean(0)).float(), torch.tensor(frames.std(0)).float()
-        self.first = nn.Linear(FIRST_TAPS * WIDTH, HIDDEN)
-        self.middle = nn.ModuleList(nn.Linear(2 * HIDDEN, HIDDEN) for _ in DILATIONS)
-        self.last = nn.Linear(HIDDEN + SKIP, SOUNDS + 1)
+        self.first = nn.Linear(FIRST_TAPS * WIDTH, hidden)
+        self.middle = nn.ModuleList(nn.Linear(2 * hidden, hidden) for _ in DILATIONS)
+        self.last = nn.Linear(hidden + SKIP, SOUNDS + 1)
 
     def activations(self, frames: torch.Tensor) -> list[torch.Tensor]:
         """The first layer's window, then each hidden layer. Each is shorter in time than the one before."""
@@ -49,6 +48,7 @@ class Student(nn.Module):
             hidden = self.activations(frames)[1:]
             sounds = self.last(self(frames))[..., :SOUNDS].float().std().item()
         gains = [255 / np.quantile(layer.flatten(0, 1).float().numpy(), 0.9999, 0).clip(0.1) for layer in hidden]
+        units = self.first.out_features
         spread, mean = np.tile(self.spread.numpy(), FIRST_TAPS), np.tile(self.mean.numpy(), FIRST_TAPS)
 
         weights = self.first.weight.numpy() / spread
@@ -56,11 +56,11 @@ class Student(nn.Module):
             quantised(weights * gains[0][:, None], (self.first.bias.numpy() - weights @ mean) * gains[0], FIRST_TAPS)
         ]
         for layer, dilation, before, after in zip(self.middle, DILATIONS, gains, gains[1:], strict=False):
-            weights = (layer.weight.numpy() + np.eye(HIDDEN, 2 * HIDDEN, HIDDEN)) / np.tile(before, 2)
+            weights = (layer.weight.numpy() + np.eye(units, 2 * units, units)) / np.tile(before, 2)
             layers.append(quantised(weights * after[:, None], layer.bias.numpy() * after, 2, dilation))
 
         weights = self.last.weight.numpy() / np.r_[gains[-1], spread[:SKIP]]
-        biases = self.last.bias.numpy() - weights[:, HIDDEN:] @ mean[:SKIP]
+        biases = self.last.bias.numpy() - weights[:, units:] @ mean[:SKIP]
         gain = np.r_[np.full(SOUNDS, 32 / sounds), SPEECH_SLOPE]
         biases = biases * gain + np.r_[np.zeros(SOUNDS), 128]
         spare = (0, EXTRAS - 1)

@@ -8,39 +8,38 @@ from phrasecore.kernels import Kernels
 from phrasecore.kernels.search import (
     BEGAN,
     CAPACITY,
+    CLEARANCE,
     CODES,
-    EXCUSED,
+    EXPECTED,
     FINDINGS,
     FRAME,
     KEY,
-    LIMIT,
     LIVE,
     MARGIN,
     MISFIT,
     NEVER,
     NODES,
+    PEAK,
     SCORE,
     SENTENCE,
     SETTING_COUNT,
-    SPEECH,
     SPOKEN,
+    STAGES,
     STRAY,
     TOKEN,
     TRAIL,
     VARIABLES,
+    WAITED,
     WAS_LEVEL,
+    WAS_SPEECH,
+    WEIGHED,
 )
+from phrasecore.refusal import MOST_DOUBT, doubt
 
 TRANSLATED = "translated"
 UNKNOWN = "unknown"
 SILENCE = "silence"
 TOO_LONG = "too_long"
-
-# Settings that only the verdict reads.
-MOST_MISFIT = const(10)
-LEAST_MARGIN = const(11)
-MOST_STRAY = const(12)
-MOST_EXCESS = const(13)
 
 PATTERN = const(3)  # words: its last node, then its first and end entries in the word order
 _LEAST_SPEECH = const(4 * 256)
@@ -53,18 +52,19 @@ class Decoder:
         self._delay = delay
         self._codebook = book.load(dictionary.CODEBOOK)
         self._states = book.load(dictionary.STATES)
-        self._chains = book.load(dictionary.CHAINS)
+        self.chains = book.load(dictionary.CHAINS)
         self._slots = book.load(dictionary.SLOTS)
         self.patterns = book.words(dictionary.PATTERNS)
         self.search = book.words(dictionary.SETTINGS) + zeros(VARIABLES - SETTING_COUNT)
-        self._products = bytearray(4 * 3 * CODES)
+        self._products = bytearray(4 * STAGES * CODES)
         self._counts = bytearray(4 * 64)
         self._tokens = zeros(TOKEN * self.search[CAPACITY])
         self._spare = zeros(TOKEN * self.search[CAPACITY])
         self._trail = bytearray(TRAIL * (most_frames + 2 * delay))
         self._findings = zeros(FINDINGS)
         # What `verdict` found.
-        self.pattern = self.sentence = self.excess = self.misfit = self.margin = self.stray = 0
+        self.pattern = self.sentence = 0
+        self.doubt: int | None = None
 
     def reset(self) -> None:
         search, tokens = self.search, self._tokens
@@ -73,30 +73,30 @@ class Decoder:
         tokens[SCORE] = tokens[SENTENCE] = tokens[MISFIT] = tokens[BEGAN] = 0
         tokens[MARGIN] = NEVER
         search[LIVE] = search[NODES]
-        search[LIMIT] = search[SPEECH] = search[FRAME] = 0
+        search[PEAK] = search[FRAME] = 0
         for frame in range(self._delay):
             self._trail[frame * TRAIL + WAS_LEVEL] = 0
 
     def push(self, vector: bytearray, level: int) -> None:
         """`level` is the newest frame's, and `vector` lags it by the encoder's delay."""
-        kernels, search, old, new = self._kernels, self.search, self._tokens, self._spare
+        kernels, search = self._kernels, self.search  # MicroPython would put a tuple of four on the heap
+        old, new = self._tokens, self._spare
         self._trail[(search[FRAME] + self._delay) * TRAIL + WAS_LEVEL] = level
-        kernels.matmul(self._codebook, vector, self._products, 3 * CODES << 16 | self._width)
-        kernels.weigh(vector, self._width, self._products, search, self._trail)
-        kernels.advance(old, new, self._slots, self._chains, self._states, self._products, search)
-        kernels.prune(new, self._counts, search)
+        kernels.matmul(self._codebook, vector, self._products, STAGES * CODES << 16 | self._width)
+        worth = kernels.weigh(vector, self._width, self._products, search, self._trail)
+        if worth < 256:
+            kernels.discount(old, search, self._trail, worth)
+        kernels.prune(old, self._counts, search)
+        kernels.advance(old, new, self._slots, self.chains, self._states, self._products, search)
         self._tokens = new
         self._spare = old
 
     def in_speech(self) -> bool:
-        return self.search[SPEECH] > 32
+        return self.search[FRAME] > 0 and self._trail[(self.search[FRAME] - 1) * TRAIL + WAS_SPEECH] > 32
 
     def verdict(self) -> str:
         """TRANSLATED only if one sentence explains all the speech, and clearly better than any other."""
         search, tokens, findings = self.search, self._tokens, self._findings
-        self._kernels.review(self._trail, search, 0, search[FRAME] - 1, findings)
-        if findings[SPOKEN] < _LEAST_SPEECH:
-            return SILENCE
         best = rival = NEVER
         winner = 0
         for pattern in range(len(self.patterns) // PATTERN):
@@ -106,15 +106,16 @@ class Decoder:
                 best, rival, winner, self.pattern = score, best, token, pattern
             elif score < rival:
                 rival = score
+        self._kernels.review(self._trail, search, tokens[winner + BEGAN] & 0xFFFF, tokens[winner + KEY], findings)
+        self.doubt = None
+        if findings[SPOKEN] < _LEAST_SPEECH:
+            return SILENCE
         if best == NEVER:
-            self.misfit, self.margin = NEVER, 0
             return UNKNOWN
         self.sentence = tokens[winner + SENTENCE]
-        self._kernels.review(self._trail, search, tokens[winner + BEGAN], tokens[winner + KEY], findings)
-        self.excess = (best - findings[EXCUSED]) * 256 // (findings[SPOKEN] + 1)
-        self.stray = findings[STRAY]
-        self.misfit = tokens[winner + MISFIT] >> 16
-        self.margin = min(rival - best, tokens[winner + MARGIN])
-        fits = self.misfit <= search[MOST_MISFIT] and self.excess + 256 <= search[MOST_EXCESS]
-        sure = self.stray <= search[MOST_STRAY] and self.margin >= search[LEAST_MARGIN]
-        return TRANSLATED if fits and sure else UNKNOWN
+        weight = findings[WEIGHED] + 1
+        misfit = tokens[winner + MISFIT] >> 16
+        margin = min(rival - best, tokens[winner + MARGIN])
+        cost, expected = (best - findings[WAITED]) * 256 // weight, findings[EXPECTED] * 256 // weight
+        self.doubt = doubt(search, cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY])
+        return UNKNOWN if self.doubt is None or self.doubt > search[MOST_DOUBT] else TRANSLATED

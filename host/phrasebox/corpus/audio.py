@@ -20,7 +20,7 @@ FULL_SCALE = 32768
 _LONGEST_JUMP = 0.1  # seconds; the clock of a phone jitters by less
 
 # A playlist under a sound's name must not send FFmpeg to the network.
-_OPEN_OPTIONS = {"protocol_whitelist": "file"}
+_OPEN_OPTIONS = {"max_probe_packets": "1", "protocol_whitelist": "file"}
 
 Span = tuple[int, int]  # the first sample and the one after the last, at 16 kHz
 

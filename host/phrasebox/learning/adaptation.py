@@ -8,14 +8,14 @@ from scipy import linalg
 
 from phrasebox.learning.chains import chains_of, state_sums, unit
 from phrasebox.learning.hearing import sound_map
-from phrasebox.learning.network import Network, quantised, shipped_network
+from phrasebox.learning.network import Network, quantised
 from phrasecore.encoder import EXTRAS
 
-VECTOR_WIDTH = 32
+VECTOR_WIDTH = 40
 _EVENED_WIDTH = 56
-_SHRINKAGE = 0.15
+_SHRINKAGE = 0.5
 _PRIOR_FRAMES = 300  # how much speech it takes to outweigh the shipped encoder's own view
-_CHANGE_SHARE = 0.5  # how far the change from frame to frame stands for the difference between takes
+_CHANGE_SHARE = 0.25  # how far the change from frame to frame stands for the difference between takes
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,8 @@ class Projection:
     def __call__(self, sounds: np.ndarray) -> np.ndarray:
         return unit((sounds - self.centre) @ self.axes)
 
-    def network(self) -> Network:
-        shipped = shipped_network()
-        rows = self.axes.T @ sound_map()
+    def folded_into(self, shipped: Network) -> Network:
+        rows = self.axes.T @ sound_map(shipped)
         rows[:, -1] -= self.centre @ self.axes
         rows = np.r_[rows * 200, shipped.layers[-1].affine()[-EXTRAS:]]
         return replace(shipped, layers=(*shipped.layers[:-1], quantised(rows[:, :-1], rows[:, -1])))
@@ -43,11 +42,12 @@ def _ideals(takes: list[np.ndarray], vectors: list[np.ndarray]) -> Iterator[tupl
             yield takes[number], means[path], len(chain.paths)
 
 
-def adapt(groups: Iterable[tuple[list[np.ndarray], list[np.ndarray]]]) -> Projection:
+def adapt(groups: Iterable[tuple[list[np.ndarray], list[np.ndarray]]], shrinkage: float = _SHRINKAGE) -> Projection:
     """Linear discriminants. A group is the takes of one thing: their sounds in each condition, and vectors to align."""
-    width = len(sound_map())
+    stretches = [each for group in groups for each in _ideals(*group)]
+    width = stretches[0][0].shape[-1]
     within, between, total, count = np.zeros((width, width)), np.zeros((width, width)), np.zeros(width), 0.0
-    for sounds, ideal, takes in (each for group in groups for each in _ideals(*group)):
+    for sounds, ideal, takes in stretches:
         weight = takes**-0.5  # rare words must be told apart too
         misses, changes = (sounds - ideal).reshape(-1, width), np.diff(sounds[0], axis=0)
         within += weight * (misses.T @ misses / len(sounds) + _CHANGE_SHARE / takes * changes.T @ changes)
@@ -57,7 +57,7 @@ def adapt(groups: Iterable[tuple[list[np.ndarray], list[np.ndarray]]]) -> Projec
     centre = total / (count + _PRIOR_FRAMES)
     between += count * np.outer(centre, centre) - np.outer(centre, total) - np.outer(total, centre)
     between = (between + _PRIOR_FRAMES * np.eye(width) * np.trace(between) / count / width) / (count + _PRIOR_FRAMES)
-    within += np.eye(width) * (np.trace(within) / width * (_SHRINKAGE + _PRIOR_FRAMES / count) + 1e-6)
+    within += np.eye(width) * (np.trace(within) / width * (shrinkage + _PRIOR_FRAMES / count) + 1e-6)
     axes = linalg.eigh(between, within)[1][:, -VECTOR_WIDTH:]
     axes /= np.sqrt(np.trace(axes.T @ between @ axes))
     return Projection(centre.astype(np.float32), axes.astype(np.float32))

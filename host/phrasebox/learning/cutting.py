@@ -3,19 +3,26 @@
 import numpy as np
 
 from phrasebox.corpus.pair import Recording
+from phrasebox.learning.degrade import frame_powers
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.rules import Piece
 from phrasecore.features import HOP
 
-_BEFORE, _AFTER = 4 * HOP, 6 * HOP  # kept around a whole recording, whose faintest sounds may be missed
+_NEAR = 16  # frames
+_FAINTEST = 10 ** (-45 / 10)
 _INTO_SILENCE = 2 * HOP  # kept where a part meets a pause
 _LEEWAY = HOP // 2
 _SMOOTHING = HOP // 4
 
 
 def whole(recording: Recording, heard: Heard) -> Piece:
-    start, end = heard.sample(0) - _BEFORE, heard.sample(-1) + HOP + _AFTER
-    return Piece(recording, max(start, 0), min(end, len(recording.samples)))
+    """The speech, with any faint sound close to it, such as the release of a last "p"."""
+    power = frame_powers(recording.samples)
+    first, last = heard.frames[[0, -1]]
+    near = np.arange(max(first - _NEAR, 0), min(last + _NEAR + 1, len(power)))
+    audible = near[power[near] > max(power.max() * _FAINTEST, 4 * np.quantile(power, 0.05))]
+    start, end = audible.min(initial=first) * HOP, (audible.max(initial=last) + 1) * HOP
+    return Piece(recording, int(max(start - _INTO_SILENCE, 0)), int(min(end + _INTO_SILENCE, len(recording.samples))))
 
 
 def _quietest(samples: np.ndarray, near: int) -> int:

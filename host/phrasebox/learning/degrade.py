@@ -10,8 +10,12 @@ from phrasecore.features import HOP, RATE
 Random = np.random.Generator
 
 
+def frame_powers(samples: np.ndarray) -> np.ndarray:
+    return samples[: len(samples) // HOP * HOP].reshape(-1, HOP).var(1, dtype=np.float32)
+
+
 def speech_level(samples: np.ndarray) -> float:
-    power = np.square(samples[: len(samples) // HOP * HOP].reshape(-1, HOP), dtype=np.float32).mean(1)
+    power = frame_powers(samples)
     return float(np.sqrt(power[power >= power.max() / 100].mean()))
 
 

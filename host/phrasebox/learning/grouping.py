@@ -15,6 +15,7 @@ from phrasebox.learning.parsing import Parser
 _ALIKE = 0.85
 _MOST_DIFFERENCE = 2.0  # between two groups of many takes of one filler
 _CHANCE_DIFFERENCE = 0.5  # more, for a group of one
+_SHORT = 6  # states; fewer have less room to differ
 _CANDIDATES = 3
 
 Take = tuple[Family, int, int]  # and its slot and pair
@@ -41,7 +42,7 @@ def differences(one: Group, other: Group, parser: Parser) -> list[float]:
         ours, theirs = (models.scaled(chain.states, len(chain.shares)) for chain in chains)
         shortfall = _ALIKE - warp(ours @ theirs.T) * models.agreement
         shortfall[[0, -1]] *= 0.3  # the ends take on the colour of their neighbours
-        found.append(worst_run(shortfall) / most)
+        found.append(worst_run(shortfall) / most / min(len(shortfall) / _SHORT, 1))
     return found
 
 

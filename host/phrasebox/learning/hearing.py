@@ -2,28 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import fft, ndimage
 
-from phrasebox.learning.degrade import Random, babble, degrade, machinery, speech_level
+from phrasebox.learning.degrade import Random, babble, degrade, frame_powers, machinery, resped, speech_level
 from phrasebox.learning.frames import feature_frames
-from phrasebox.learning.network import shipped_network
+from phrasebox.learning.network import Network
 from phrasecore.encoder import EXTRAS
 from phrasecore.features import BANDS, HOP, WIDTH, WINDOW
 
 LEAD_FRAMES = 10  # of quiet on each side, as when a button is held
 CEPSTRA = 16
-CONDITIONS = ((30, False), (18, True), (12, True), (10, True))  # dB of speech above the noise, and a room or none
 _FAINTEST = 10 ** (-42 / 10)  # speech, in power against the loudest frame
 _LONGEST_GAP = 5  # frames of quiet that still count as part of a word
 
 
-@cache
-def sound_map() -> np.ndarray:
+class Condition(NamedTuple):
+    speed: int  # per cent, which also makes the voice higher or lower
+    snr_db: float
+    room: bool
+
+
+CONDITIONS = (
+    Condition(93, 35, room=False),
+    Condition(108, 35, room=False),
+    Condition(100, 18, room=True),
+    Condition(100, 12, room=True),
+    Condition(100, 10, room=True),
+)
+
+
+def sound_map(network: Network) -> np.ndarray:
     """From the last layer's inputs, and a 1, to the sounds: the shipped outputs, then cepstra and their slopes."""
-    network = shipped_network()
     learnt = network.layers[-1].affine()[:-EXTRAS] / 32
     cosines = np.pad(fft.dct(np.eye(BANDS), norm="ortho", axis=0)[1 : CEPSTRA + 1], ((0, 0), (0, WIDTH - BANDS)))
     cosines *= np.arange(2, CEPSTRA + 2)[:, None] ** 0.6 / 200  # evens out their spread
@@ -38,6 +50,7 @@ class Heard:
 
     sounds: np.ndarray  # conditions x frames x sounds; the first condition is the recording as it is
     frames: np.ndarray  # where each lies in the recording
+    depths: np.ndarray  # how many dB each is below the loudest
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -54,16 +67,14 @@ def as_pressed(samples: np.ndarray, random: Random) -> np.ndarray:
     return (padded * (16000 / max(np.abs(padded).max(), 1))).astype(np.int16)
 
 
-def in_the_field(
-    pressed: np.ndarray, voices: Sequence[np.ndarray], snr: float, room: bool, random: Random
-) -> np.ndarray:
-    noise = babble(voices, len(pressed), random) if random.random() < 0.35 else machinery(len(pressed), random)
-    return degrade(pressed, noise, snr, random, room=room)
+def in_the_field(pressed: np.ndarray, condition: Condition, voices: Sequence[np.ndarray], random: Random) -> np.ndarray:
+    samples = pressed if condition.speed == 100 else resped(pressed, condition.speed)
+    noise = babble(voices, len(samples), random) if random.random() < 0.35 else machinery(len(samples), random)
+    return degrade(samples, noise, condition.snr_db, random, room=condition.room)
 
 
-def _spoken(pressed: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-    speech_row = shipped_network().layers[-1].affine()[-EXTRAS]
-    power = pressed[: len(inputs) * HOP].reshape(-1, HOP).var(1)
+def _spoken(network: Network, power: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    speech_row = network.layers[-1].affine()[-EXTRAS]
     spoken = (inputs @ speech_row[:-1] + speech_row[-1] > 128) & (power > power.max() * _FAINTEST)
     spoken[:LEAD_FRAMES] = spoken[-LEAD_FRAMES:] = False
     stretches, count = ndimage.label(ndimage.binary_closing(spoken, np.ones(_LONGEST_GAP + 1)))
@@ -75,10 +86,15 @@ def _spoken(pressed: np.ndarray, inputs: np.ndarray) -> np.ndarray:
     return np.flatnonzero(kept)
 
 
-def hear(samples: np.ndarray, random: Random, voices: Sequence[np.ndarray] = ()) -> Heard:
+def hear(network: Network, samples: np.ndarray, random: Random, voices: Sequence[np.ndarray] = ()) -> Heard:
     """With `voices` to make babble from, also in each of CONDITIONS."""
     pressed = as_pressed(samples, random)
-    copies = [pressed, *(in_the_field(pressed, voices, *condition, random) for condition in CONDITIONS if voices)]
-    inputs = np.stack([shipped_network().last_inputs(feature_frames(copy)) for copy in copies]).astype(np.float32)
-    spoken = _spoken(pressed, inputs[0])
-    return Heard(inputs[:, spoken] @ sound_map()[:, :-1].T + sound_map()[:, -1], spoken - LEAD_FRAMES)
+    power, inputs = frame_powers(pressed), network.last_inputs(feature_frames(pressed))
+    spoken = _spoken(network, power, inputs)
+    copies = [inputs[spoken]]
+    for condition in CONDITIONS if voices else ():
+        copy = network.last_inputs(feature_frames(in_the_field(pressed, condition, voices, random)))
+        copies.append(copy[np.rint(spoken * 100 / condition.speed).astype(int)])
+    affine = sound_map(network)
+    sounds = np.array(copies, np.float32) @ affine[:, :-1].T + affine[:, -1]
+    return Heard(sounds, spoken - LEAD_FRAMES, 10 * np.log10(power[spoken].max(initial=1) / (power[spoken] + 1)))

@@ -11,23 +11,28 @@ from phrasebox.learning import cutting, discovery
 from phrasebox.learning.adaptation import adapt, evened
 from phrasebox.learning.assembly import Assembler
 from phrasebox.learning.calibration import calibrate
-from phrasebox.learning.chains import chains_of, unit
+from phrasebox.learning.chains import Chain, chains_of, state_sums, unit
 from phrasebox.learning.family import SOURCE, TARGET
 from phrasebox.learning.hearing import Heard, hear
 from phrasebox.learning.models import Key, spans
-from phrasebox.learning.rules import Filler, Rules
+from phrasebox.learning.network import Network
+from phrasebox.learning.rules import Filler, Rules, Sound
+
+_LOUD_DB = 12  # below the loudest frame of its sentence
 
 Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
 
 
-def listen(pairs: list[Pair], progress: Progress) -> tuple[list[Pair], list[list[Heard]], list[Unused]]:
+def listen(
+    network: Network, pairs: list[Pair], progress: Progress
+) -> tuple[list[Pair], list[list[Heard]], list[Unused]]:
     """The pairs that hold speech, with the first take of each target before all further takes."""
     voices = [pair.target.samples for pair in pairs]
     jobs = [(pair.source, voices) for pair in pairs]
     jobs += [(target, []) for target in dict.fromkeys(pair.target for pair in pairs)]
     heard = []
     for number, (recording, babblers) in enumerate(jobs):
-        heard.append(hear(recording.samples, np.random.default_rng(number), babblers))
+        heard.append(hear(network, recording.samples, np.random.default_rng(number), babblers))
         progress("Listening", number + 1, len(jobs))
     targets = {target: each for (target, _), each in zip(jobs[len(pairs) :], heard[len(pairs) :], strict=True)}
     takes: dict[Recording, list[int]] = defaultdict(list)
@@ -43,7 +48,7 @@ def listen(pairs: list[Pair], progress: Progress) -> tuple[list[Pair], list[list
     return kept, [[heard[number] for number in order], [targets[pair.target] for pair in kept]], unused
 
 
-def learn_rules(pairs: list[Pair], heard: list[list[Heard]], progress: Progress) -> Rules:
+def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], progress: Progress) -> Rules:
     targets = [pair.target for pair in pairs]
     first_of = {target: number for number, target in reversed(list(enumerate(targets)))}
     done = itertools.count(1)
@@ -54,10 +59,20 @@ def learn_rules(pairs: list[Pair], heard: list[list[Heard]], progress: Progress)
         lambda: progress("Finding patterns", next(done), discovery.STEPS),
     )
     progress("Tuning", 0, 1)
-    return rules_of(grammar, targets, heard)
+    rules, said = rules_of(network, grammar, targets, heard)
+    rules.most_doubt = calibrate(rules, [(filler, pairs[pair]) for filler, pair in said])
+    return rules
 
 
-def rules_of(grammar: discovery.Grammar, targets: list[Recording], heard: list[list[Heard]]) -> Rules:
+def _sound(chain: Chain, depths: list[np.ndarray]) -> Sound:
+    means = [state_sums(depths[take], path) / np.bincount(path) for take, path in chain.paths.items()]
+    return Sound(chain.states, np.mean(means, 0) < _LOUD_DB)
+
+
+def rules_of(
+    network: Network, grammar: discovery.Grammar, targets: list[Recording], heard: list[list[Heard]]
+) -> tuple[Rules, list[tuple[Filler, int]]]:
+    """The rules, and each of their fillers with each pair that says it."""
     takes: dict[Key, list[tuple[int, slice]]] = defaultdict(list)
     for key, pair, span in spans(grammar.families, SOURCE):
         takes[key].append((pair, span))
@@ -73,13 +88,16 @@ def rules_of(grammar: discovery.Grammar, targets: list[Recording], heard: list[l
         for each in takes.values()
     )
     vectors = [projection(each) for each in sounds]
-    steady = [unit(each[0] * 2 + each[1:].sum(0)) for each in vectors]
+    steady = [unit(each[0] + each.sum(0)) for each in vectors]
     chains = {key: chains_of([steady[pair][span] for pair, span in each]) for key, each in takes.items()}
-    listeners = {key: Filler([chain.states for chain in each]) for key, each in chains.items()}
+    listeners = {
+        key: Filler([_sound(chain, [heard[SOURCE][pair].depths[span] for pair, span in takes[key]]) for chain in each])
+        for key, each in chains.items()
+    }
     assembler = Assembler(grammar, listeners, targets, heard[TARGET])
-    return Rules(
-        projection.network(),
+    rules = Rules(
+        projection.folded_into(network),
         [(listeners[target], cutting.whole(target, heard[TARGET][pair])) for target, pair in phrases.items()],
         [assembler.pattern(family) for family in grammar.families],
-        calibrate(takes, chains, vectors),
     )
+    return rules, [(listeners[key], pair) for key, each in takes.items() for pair, _ in each]

@@ -57,7 +57,7 @@ class Models:
             for key, model in self._models.items()
             if isinstance(key, int) and model.count > 1
         ]
-        return float(np.clip(np.median(products or [0.7]), 0.3, 0.95))
+        return float(np.clip(np.median(products or [0.7]), 0.5, 0.95))
 
     def scaled(self, total: np.ndarray, count: int) -> np.ndarray:
         agreement = self.agreement

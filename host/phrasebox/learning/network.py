@@ -1,8 +1,8 @@
 """The encoder as learning holds it: int8 layers, run over whole recordings by the board's own code."""
 
+import math
 import struct
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from phrasecore import encoder
 from phrasecore.kernels import Kernels
 
-SHIPPED = Path(__file__).with_name("encoder.bin")
+SHIPPED = Path(__file__).parents[1] / "encoders"
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def read_network(section: bytes) -> Network:
     return Network(layers, running.delay, struct.unpack_from(encoder.HEAD, section)[2])
 
 
-@cache
-def shipped_network() -> Network:
-    """Its last layer is wider than a dictionary's: `learn` narrows it to suit the user's speech."""
-    return read_network(SHIPPED.read_bytes())
+def shipped_network(most_bytes: float = math.inf) -> Network:
+    """The largest encoder within this size, or else the smallest. `learn` fits its last layer to the user's speech."""
+    smallest, *others = sorted((path.read_bytes() for path in SHIPPED.glob("*.bin")), key=len)
+    return read_network([smallest, *(each for each in others if len(each) <= most_bytes)][-1])

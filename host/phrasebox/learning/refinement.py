@@ -8,7 +8,7 @@ import numpy as np
 
 from phrasebox.learning.adaptation import adapt
 from phrasebox.learning.extents import reconcile
-from phrasebox.learning.family import SIDES, UNKNOWN, Family, Speech, classes
+from phrasebox.learning.family import SIDES, UNKNOWN, Family, Parse, Speech, classes
 from phrasebox.learning.grouping import regroup
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.models import spans
@@ -16,8 +16,10 @@ from phrasebox.learning.parsing import Parser, Reading
 from phrasebox.learning.sketching import LEAST_PAIRS
 
 ROUNDS = 6
+_SHRINKAGE = 0.15
 MOST_MISFIT = 2.5
-_LEAST_LIKENESS = 0.8
+_LEAST_LIKENESS = 0.7
+_LEAST_PREDICTED = 0.4
 
 
 def _sharpened(families: list[Family], speech: Speech, heard: list[list[Heard]]) -> Speech:
@@ -28,7 +30,7 @@ def _sharpened(families: list[Family], speech: Speech, heard: list[list[Heard]])
         for key, pair, span in spans(families, side):
             groups[key][0].append(heard[side][pair].sounds[:1, span])
             groups[key][1].append(speech[side][pair][span])
-        projection = adapt(groups.values())
+        projection = adapt(groups.values(), _SHRINKAGE)
         sharpened.append([projection(each.sounds[0]) for each in heard[side]])
     return sharpened
 
@@ -56,15 +58,20 @@ def _reparse(families: list[Family], parser: Parser, *, choosing: bool) -> dict[
     return readings
 
 
+def _unvouched(parse: Parse, pair: int, parser: Parser) -> int:
+    return sum(not parser.knows(filler, pair) for filler in parse.fillers)
+
+
 def _explains(family: Family, pair: int, reading: Reading, parser: Parser) -> bool:
     """Every stretch of both sides fits, and a filler that no other pair vouches for is of a likely length."""
     for slot, side in itertools.product(family.slots, SIDES):
-        if not parser.knows(reading.parse.fillers[slot], pair):
-            step = family.step(side, slot)
-            if not 0.4 < np.diff(reading.parse.cuts[side])[step] / family.lengths(side)[step] < 2.2:
+        step = family.step(side, slot)
+        if parser.knows(reading.parse.fillers[slot], pair):
+            if np.mean([reading.likeness[each, family.step(each, slot)] for each in SIDES]) < _LEAST_LIKENESS:
                 return False
-    unvouched = sum(not parser.knows(filler, pair) for filler in reading.parse.fillers)
-    return unvouched <= 1 and reading.misfits.max() <= MOST_MISFIT
+        elif not 0.4 < np.diff(reading.parse.cuts[side])[step] / family.lengths(side)[step] < 2.2:
+            return False
+    return _unvouched(reading.parse, pair, parser) <= 1 and reading.misfits.max() <= MOST_MISFIT
 
 
 def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
@@ -74,18 +81,24 @@ def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
         offers = []
         for family in families:
             reading = parser.read(family, pair, parser.choose(family, pair, known[family]))
-            if reading and _explains(family, pair, reading, parser) and reading.likeness.mean() > _LEAST_LIKENESS:
+            if reading and _explains(family, pair, reading, parser):
                 offers.append((reading.likeness.mean(), family, reading.parse))
         if offers:
             _, family, parse = max(offers, key=lambda offer: offer[0])
             family.parses[pair] = parse
 
 
+def _predicts(family: Family, parser: Parser) -> bool:
+    """A pattern that is more than chance would have said many of its pairs without having heard them."""
+    predicted = sum(not _unvouched(parse, pair, parser) for pair, parse in family.parses.items())
+    return len(family.parses) >= LEAST_PAIRS and predicted >= max(2, _LEAST_PREDICTED * len(family.parses))
+
+
 def _verify(families: list[Family], parser: Parser) -> dict[int, Reading]:
     readings = _reparse(families, parser, choosing=False)
     for family in families:
         family.parses = {n: parse for n, parse in family.parses.items() if _explains(family, n, readings[n], parser)}
-    families[:] = [family for family in families if len(family.parses) >= LEAST_PAIRS]
+    families[:] = [family for family in families if _predicts(family, parser)]
     return readings
 
 
@@ -106,5 +119,9 @@ def refine(
         for slots in classes(families) if round else ():
             regroup(slots, parser, numbers)
         tick()
-    parser = Parser(families, speech)
-    return parser, _verify(families, parser)
+    while True:  # until no pair rests on one that was thrown out
+        parser = Parser(families, speech)
+        before = sum(len(family.parses) for family in families)
+        readings = _verify(families, parser)
+        if sum(len(family.parses) for family in families) == before:
+            return parser, readings

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -18,11 +19,19 @@ class Piece:
     end: int
 
 
+@dataclass(frozen=True)
+class Sound:
+    """A chain of states, as the board listens for it."""
+
+    states: np.ndarray  # unit vectors
+    loud: np.ndarray  # whether each is among the loudest parts of its sentence, which cannot go unheard
+
+
 @dataclass(eq=False)
 class Filler:
     """Something with one meaning: a whole phrase, a word for a slot, or a pattern's fixed words."""
 
-    chains: list[np.ndarray]  # states x width unit vectors, one chain for each way of saying it
+    chains: list[Sound]  # one for each way of saying it
 
 
 @dataclass(eq=False)
@@ -49,29 +58,14 @@ class Pattern:
         return math.prod(len(slot.fillers) for slot in self.slots)
 
 
-@dataclass(frozen=True)
-class Thresholds:
-    """In the decoder's units, where a frame costs 252 x (1 - cosine)."""
-
-    beam: int
-    pause_cost: int
-    silence_cost: int
-    allowance: int
-    free_share: int
-    stray_depth: int
-    most_misfit: int
-    least_margin: int
-    most_stray: int
-    most_excess: int
-
-
 @dataclass
 class Rules:
     network: Network
     phrases: list[tuple[Filler, Piece]]
     patterns: list[Pattern]
-    thresholds: Thresholds
+    most_doubt: int = 0  # the decoder refuses a sentence against which more speaks
 
+    @cached_property
     def all_patterns(self) -> list[Pattern]:
         """The patterns, after the whole phrases as a pattern of one slot."""
         if not self.phrases:

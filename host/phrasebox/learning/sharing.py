@@ -1,6 +1,7 @@
 """Which fillers each slot takes: its own, and those of its class unless the translation depends on the pattern."""
 
 import itertools
+import math
 from collections import defaultdict
 
 from phrasebox.learning.family import SOURCE, TARGET, Family, Slot, classes
@@ -9,6 +10,7 @@ from phrasebox.learning.parsing import Parser
 from phrasebox.learning.sketching import LEAST_PAIRS
 
 _SAME_WORD = 0.2
+_MOST_SENTENCES = 1 << 30  # that the board can number
 
 
 def _homonyms(slots: list[Slot], parser: Parser) -> list[tuple[Group, Group]]:
@@ -56,7 +58,5 @@ def slot_fillers(families: list[Family], parser: Parser) -> dict[Slot, tuple[int
 
 def says_more(family: Family, fillers: dict[Slot, tuple[int, ...]]) -> bool:
     """Whether the pattern says a sentence that nobody recorded. If not, its pairs are safer whole."""
-    sentences = 1
-    for slot in family.slots:
-        sentences *= len(fillers[family, slot])
-    return sentences > len({tuple(parse.fillers) for parse in family.parses.values()})
+    sentences = math.prod(len(fillers[family, slot]) for slot in family.slots)
+    return len({tuple(parse.fillers) for parse in family.parses.values()}) < sentences < _MOST_SENTENCES

@@ -1,12 +1,12 @@
-"""States as sums of three codewords, so that the board scores a small codebook and a cell is three look-ups."""
+"""States as sums of four codewords, so that the board scores a small codebook and a cell is four look-ups."""
 
 import numpy as np
 
 from phrasecore.kernels.layers import UNIT
-from phrasecore.kernels.search import CODES
+from phrasecore.kernels.search import CODES, STAGES
 
-STAGES = 3
-ROUNDS = 8
+ROUNDS = 6
+_LENGTH_WEIGHT = 4  # a state that is too long or short is favoured or slighted in every frame
 
 
 def _nearest(vectors: np.ndarray, codewords: np.ndarray) -> np.ndarray:
@@ -20,23 +20,30 @@ def _means(vectors: np.ndarray, codes: np.ndarray, before: np.ndarray) -> np.nda
 
 
 def quantise_states(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unit vectors to an int8 codebook, and for each state its three codes and its gain in 128ths."""
+    """Unit vectors to an int8 codebook, and each state's codes."""
     random = np.random.default_rng(0)
-    residue = states.astype(np.float32) * UNIT
+    wanted = states.astype(np.float32) * UNIT
+    residue = wanted.copy()
     stages, codes = [], []
     for _ in range(STAGES):
         codewords = residue[np.resize(random.permutation(len(residue)), CODES)]
         for _ in range(ROUNDS):
             codewords = _means(residue, _nearest(residue, codewords), codewords)
-        stages.append(np.clip(np.rint(codewords), -127, 127))
-        codes.append(_nearest(residue, stages[-1]))
-        residue = residue - stages[-1][codes[-1]]
+        stages.append(codewords)
+        codes.append(_nearest(residue, codewords))
+        residue -= codewords[codes[-1]]
     # The first stage stays as it is, since on its own it is the decoder's measure of any speech at all.
-    for stage in [1, 2] * ROUNDS:
+    for stage in [*range(1, STAGES)] * ROUNDS:
         residue += stages[stage][codes[stage]]
-        stages[stage] = np.clip(np.rint(_means(residue, codes[stage], stages[stage])), -127, 127)
+        stages[stage] = _means(residue, codes[stage], stages[stage])
         codes[stage] = _nearest(residue, stages[stage])
         residue -= stages[stage][codes[stage]]
-    lengths = np.linalg.norm(states * UNIT - residue, axis=1)
-    gains = np.clip(np.rint(128 * UNIT / np.maximum(lengths, 1)), 0, 255)
-    return np.concatenate(stages).astype(np.int8), np.c_[np.transpose(codes), gains].astype(np.uint8)
+    stretch = UNIT / np.linalg.norm(wanted - residue, axis=1).mean()
+    stages = [np.clip(np.rint(codewords * stretch), -127, 127) for codewords in stages]
+    for stage in range(1, STAGES):
+        rest = sum(stages[other][codes[other]] for other in range(STAGES) if other != stage)
+        squares = np.square(rest).sum(1)[:, None] + 2 * rest @ stages[stage].T + np.square(stages[stage]).sum(1)
+        lengths = np.sqrt(np.maximum(squares, 1)) / UNIT
+        cosines = ((wanted * rest).sum(1)[:, None] + wanted @ stages[stage].T) / lengths / UNIT**2
+        codes[stage] = (cosines - _LENGTH_WEIGHT * np.square(lengths - 1)).argmax(1)
+    return np.concatenate(stages).astype(np.int8), np.transpose(codes).astype(np.uint8)

@@ -6,7 +6,7 @@ import math
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import Board, ram_bytes
 from phrasebox.learning.rules import Piece, Rules
-from phrasebox.packing.container import assemble
+from phrasebox.packing.container import Sections, assemble
 from phrasebox.packing.listening import listening_sections
 from phrasebox.packing.speaking import Whole, needed_pieces, speaking_sections, wholes_of
 from phrasebox.packing.speech import FULL_KILOHERTZ, LEAST_KILOHERTZ, coded_bytes
@@ -16,8 +16,9 @@ from phrasecore.dictionary import Dictionary
 _OTHER_WAYS = "or learn with --board esp32s3 (16 MB of flash), or --board none to use it on this computer only"
 
 
-def _blank(piece: Piece, kilohertz: int) -> tuple[bytes, int]:
-    return b"", 0
+def without_speech(rules: Rules, listening: Sections) -> bytes:
+    """A dictionary that listens as the whole one will."""
+    return assemble(listening | speaking_sections(rules, [], FULL_KILOHERTZ, lambda piece, kilohertz: (b"", 0)))
 
 
 def _speech_bytes(pieces: list[Piece], kilohertz: int) -> int:
@@ -53,7 +54,7 @@ def _check_fit(board: Board, flash: int, ram: int) -> None:
 def pack(rules: Rules, board: Board | None) -> bytes:
     """Aims for half of the free flash, so that an update can sit beside the dictionary it replaces."""
     listening = listening_sections(rules)
-    speechless = assemble(listening | speaking_sections(rules, [], FULL_KILOHERTZ, _blank))
+    speechless = without_speech(rules, listening)
     needed = needed_pieces(rules)
     room = (board.free_flash // 2 if board else math.inf) - len(speechless) - 4
     rates = range(FULL_KILOHERTZ, LEAST_KILOHERTZ, -1)

@@ -4,15 +4,31 @@ import math
 
 import numpy as np
 
-from phrasebox.learning.rules import Pattern, Rules
+from phrasebox.errors import PhraseboxError
+from phrasebox.learning.rules import Filler, FillerClass, Pattern, Rules, Sound
 from phrasebox.packing.codebook import quantise_states
 from phrasebox.packing.container import Sections, words
 from phrasebox.packing.frontend import frontend_tables
-from phrasecore import decoder, dictionary
+from phrasecore import dictionary, refusal
 from phrasecore.kernels import search
 
-SURVIVORS = 320
-MOST_ENTRIES = 1024  # chains that can be entered in one frame
+SURVIVORS = 224
+MOST_SLOTS = 1023
+# The weights are a logistic fit of right against wrong answers; docs/method.md has the data.
+_SETTINGS = {
+    search.BEAM: 2000,
+    search.SILENCE_COST: 134,
+    search.UNHEARD_COST: 100,
+    refusal.COST_WEIGHT: 60,
+    refusal.EXPECTED_WEIGHT: 17,
+    refusal.MISFIT_WEIGHT: 40,
+    refusal.MARGIN_WEIGHT: 120,
+    refusal.CLEARANCE_WEIGHT: 18,
+    refusal.STRAY_WEIGHT: 35,
+    refusal.MOST_MISFIT: 250,
+    refusal.LEAST_MARGIN: 50,
+    refusal.MOST_STRAY: 440,
+}
 
 
 def place_values(pattern: Pattern) -> list[int]:
@@ -20,54 +36,54 @@ def place_values(pattern: Pattern) -> list[int]:
     return [math.prod(len(slot.fillers) for slot in pattern.slots[:place]) for place in range(len(pattern.slots))]
 
 
+def chain_owners(rules: Rules) -> dict[FillerClass, list[Filler]]:
+    """The classes in the dictionary's order, each with the filler of each of its chains."""
+    slots = (slot for pattern in rules.all_patterns for slot in pattern.slots)
+    return {slot: [filler for filler in slot.fillers for _ in filler.chains] for slot in slots}
+
+
 def listening_sections(rules: Rules) -> Sections:
-    patterns = rules.all_patterns()
-    states: list[np.ndarray] = []
+    patterns = rules.all_patterns
+    sounds: list[Sound] = []
     chains: list[tuple[int, int]] = []
     chains_of = {}
     state_count = 0
-    for slot in dict.fromkeys(slot for pattern in patterns for slot in pattern.slots):
+    for slot in chain_owners(rules):
         first = len(chains)
         for number, filler in enumerate(slot.fillers):
             for chain in filler.chains:
                 chains.append((state_count, number))
-                states.append(chain)
-                state_count += len(chain)
+                sounds.append(chain)
+                state_count += len(chain.states)
         chains_of[slot] = (first, len(chains))
-    codebook, coded = quantise_states(np.concatenate(states))
-    coded[np.cumsum([len(chain) for chain in states]) - 1, 0] += search.LAST_STATE
+    codebook, coded = quantise_states(np.concatenate([sound.states for sound in sounds]))
+    coded[np.cumsum([len(sound.states) for sound in sounds]) - 1, 0] += search.LAST_STATE
+    coded[np.concatenate([sound.loud for sound in sounds]), 1] += search.LOUD_STATE
 
-    # Patterns that begin alike share their nodes, as in a trie.
-    nodes: dict[tuple, int] = {(): 0}
-    slots, endings = [], []
+    # Patterns that begin alike share their nodes, as in a trie, but each ends in a node of its own.
+    beginnings = (tuple(pattern.slots[:place]) for pattern in patterns for place in range(len(pattern.slots)))
+    nodes = {path: number for number, path in enumerate(dict.fromkeys(beginnings))}
+    slots, endings = {}, []
     sayings = 0
-    for pattern in patterns:
+    for end, pattern in enumerate(patterns, len(nodes)):
+        path = tuple(pattern.slots)
         for place, value in enumerate(place_values(pattern)):
-            path = tuple(pattern.slots[: place + 1])
-            if path not in nodes:
-                nodes[path] = len(nodes)
-                slots.append((nodes[path[:-1]], nodes[path], *chains_of[path[-1]], value))
-        endings.append((nodes[tuple(pattern.slots)], sayings, sayings + len(pattern.sayings)))
+            reached = nodes[path[: place + 1]] if place + 1 < len(path) else end
+            slots[reached] = (nodes[path[:place]], reached, *chains_of[path[place]], value)
+        endings.append((end, sayings, sayings + len(pattern.sayings)))
         sayings += len(pattern.sayings)
 
-    thresholds = rules.thresholds
-    survivors = min(max(SURVIVORS, len(chains)), MOST_ENTRIES)
-    entries = min(sum(end - first for _, _, first, end, _ in slots), MOST_ENTRIES)
-    settings = {
-        search.NODES: len(nodes),
+    if len(slots) > MOST_SLOTS or state_count >> search.STATE_BITS:
+        raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
+    survivors = max(SURVIVORS, len(chains) * 3 // 2)
+    entries = sum(end - first for _, _, first, end, _ in slots.values())
+    settings = _SETTINGS | {
+        search.NODES: len(nodes) + len(patterns),
         search.SLOT_COUNT: len(slots),
-        search.CAPACITY: len(nodes) + 2 * survivors + entries,
+        search.CAPACITY: len(nodes) + len(patterns) + 2 * survivors + entries,
         search.SURVIVORS: survivors,
-        search.BEAM: thresholds.beam,
-        search.PAUSE_COST: thresholds.pause_cost,
-        search.SILENCE_COST: thresholds.silence_cost,
-        search.ALLOWANCE: thresholds.allowance,
-        search.FREE_SHARE: thresholds.free_share,
-        search.STRAY_DEPTH: thresholds.stray_depth,
-        decoder.MOST_STRAY: thresholds.most_stray,
-        decoder.MOST_EXCESS: thresholds.most_excess,
-        decoder.MOST_MISFIT: thresholds.most_misfit,
-        decoder.LEAST_MARGIN: thresholds.least_margin,
+        search.FIRST_END: len(nodes),
+        refusal.MOST_DOUBT: rules.most_doubt,
     }
     return {
         dictionary.FRONT_END: frontend_tables(),
@@ -76,6 +92,6 @@ def listening_sections(rules: Rules) -> Sections:
         dictionary.SETTINGS: words(settings.get(index, 0) for index in range(search.SETTING_COUNT)),
         dictionary.STATES: coded.tobytes(),
         dictionary.CHAINS: words(chains),
-        dictionary.SLOTS: words(slots),
+        dictionary.SLOTS: words(slots.values()),
         dictionary.PATTERNS: words(endings),
     }

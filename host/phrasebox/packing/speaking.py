@@ -26,13 +26,13 @@ class Whole:
 def wholes_of(rules: Rules) -> list[Whole]:
     return [
         Whole(number, sum(map(int.__mul__, fillers, place_values(pattern))), piece)
-        for number, pattern in enumerate(rules.all_patterns())
+        for number, pattern in enumerate(rules.all_patterns)
         for fillers, piece in pattern.wholes.items()
     ]
 
 
 def needed_pieces(rules: Rules) -> list[Piece]:
-    forms = (form for pattern in rules.all_patterns() for saying in pattern.sayings for form in saying.forms)
+    forms = (form for pattern in rules.all_patterns for saying in pattern.sayings for form in saying.forms)
     return list(dict.fromkeys(form for form in forms if form))
 
 
@@ -43,7 +43,7 @@ def rule_counts(rules: Rules) -> dict[str, int]:
         "patterns": len(rules.patterns),
         "classes": len(classes),
         "fillers": len({filler for slot in classes for filler in slot.fillers}),
-        "sentences": sum(pattern.sentences for pattern in rules.all_patterns()),
+        "sentences": sum(pattern.sentences for pattern in rules.all_patterns),
     }
 
 
@@ -53,7 +53,7 @@ def speaking_sections(rules: Rules, wholes: list[Whole], kilohertz: int, coder: 
     recordings = {name: n for n, name in enumerate(dict.fromkeys(piece.recording.name for piece in pieces))}
     order: list[tuple[int, int, int]] = []
     forms: list[int] = []
-    for pattern in rules.all_patterns():
+    for pattern in rules.all_patterns:
         for saying in pattern.sayings:
             place_value = 1 if saying.slot is None else place_values(pattern)[saying.slot]
             order.append((place_value, len(saying.forms), len(forms)))

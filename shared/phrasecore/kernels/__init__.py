@@ -16,6 +16,7 @@ class Kernels:
         self.rescale = layers.rescale
         self.normalise = layers.normalise
         self.weigh = search.weigh
+        self.discount = search.discount
         self.advance = search.advance
         self.prune = search.prune
         self.review = search.review

@@ -1,7 +1,9 @@
 """One frame of the beam search.
 
 A token is the best path into a cell, in six words. A token buffer starts with one token for each node of the
-network, where paths wait between parts, and goes on with the live cells in order of their keys.
+network, where paths pass between parts, and goes on with the live cells in order of their keys.
+
+A frame costs 252 x (1 - cosine), times its weight: how surely it is speech, and how loud beside the loudest so far.
 """
 
 import micropython
@@ -13,8 +15,8 @@ KEY = const(0)  # slot << STATE_BITS | state; at a node, the frame in which the 
 SCORE = const(1)  # the path's cost
 SENTENCE = const(2)  # its fillers so far, as one number
 MARGIN = const(3)  # how much more the best path here with other fillers costs
-MISFIT = const(4)  # its worst run of cost above the allowance << 16 | the current run
-BEGAN = const(5)  # the frame in which it left the first node
+MISFIT = const(4)  # its worst run of cost above the nearest codewords' << 16 | the current run
+BEGAN = const(5)  # the frame after it entered its first loud state << 16 | the frame in which it left the first node
 STATE_BITS = const(20)
 NEVER = const(0x3FFFFFF)
 
@@ -26,95 +28,126 @@ _FIRST_CHAIN = const(2)
 _END_CHAIN = const(3)
 _PLACE_VALUE = const(4)
 
-# A state is four bytes: a code in each third of the codebook, then a gain in 128ths.
+# A state is four bytes, each a code in one stage of the codebook.
+STAGES = const(4)
 CODES = const(128)
 LAST_STATE = const(128)  # added to the first code
+LOUD_STATE = const(128)  # added to the second
 
 # The search's variables, which start as the dictionary's settings.
 NODES = const(0)
 SLOT_COUNT = const(1)
 CAPACITY = const(2)  # tokens in a buffer, with the nodes'
 SURVIVORS = const(3)
-BEAM = const(4)
-PAUSE_COST = const(5)  # of a state in silence
-SILENCE_COST = const(6)  # of silence in speech
-ALLOWANCE = const(7)
-FREE_SHARE = const(8)  # of the best codeword's cost that is added to the allowance, in 256ths
-STRAY_DEPTH = const(9)  # sounds this many levels below the loudest speech are background
-SETTING_COUNT = const(16)
-LIVE = const(16)  # tokens in the newer buffer, with the nodes'
-LIMIT = const(17)  # tokens that cost more go no further
-SPEECH = const(18)  # how much this frame is speech, in 256ths
-ALLOWED = const(19)  # this frame's allowance
-FRAME = const(20)
-VARIABLES = const(21)
+FIRST_END = const(4)  # the nodes from here on each end a pattern
+BEAM = const(5)
+SILENCE_COST = const(6)  # of a frame before or after the sentence
+UNHEARD_COST = const(7)  # of entering a loud state in silence
+SETTING_COUNT = const(20)  # the rest are `phrasecore.refusal`'s
+LIVE = const(20)  # tokens in the newer buffer, with the nodes'
+LIMIT = const(21)  # tokens that cost more go no further
+FRAME = const(22)
+PEAK = const(23)  # the level that has full weight
+WEIGHT = const(24)  # this frame's, in 256ths
+NEAREST = const(25)  # the cost of the codeword nearest to this frame
+VARIABLES = const(26)
 
 # The trail has these bytes for each frame.
-TRAIL = const(3)
-WAS_SPEECH = const(0)
-WAS_ALLOWED = const(1)
-WAS_LEVEL = const(2)  # in steps of 0.75 dB
+TRAIL = const(4)
+WAS_SPEECH = const(0)  # in 256ths
+WAS_WEIGHT = const(1)
+WAS_NEAREST = const(2)
+WAS_LEVEL = const(3)  # in steps of 0.75 dB; 0 is digital silence
 
 # What `review` finds.
-SPOKEN = const(0)  # frames of speech, in 256ths
-EXCUSED = const(1)  # the cost that is no fault of the sentence
-STRAY = const(2)  # the longest run of speech outside it, in 256ths of a frame
-FINDINGS = const(3)
+SPOKEN = const(0)  # frames of speech in all, in 256ths
+WEIGHED = const(1)  # the sentence's frames, by weight
+EXPECTED = const(2)  # what the nearest codewords would have cost for them
+WAITED = const(3)  # the cost of the frames outside it
+CLEARANCE = const(4)  # levels from the background up to the peak
+STRAY = const(5)  # the longest run of speech outside it, in 256ths of a frame
+FINDINGS = const(6)
 
 _SUM_ZERO = const(1 << 24)
 _SAME = const(16129)  # the product of a vector with itself
 _BINS = const(64)
+_AUDIBLE = const(64)  # the weight from which a frame can pass for a loud state
+_PEAK_HEADROOM = const(3)  # levels, so that a rising peak does not discount every frame
+_MOST_CLEARANCE = const(54)
 
 
 @micropython.viper
-def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32, trail: ptr8):
-    """Set how much this frame counts and what a path may pay for it without misfit, and add both to the trail."""
+def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32, trail: ptr8) -> int:
+    """Weigh this frame and add it to the trail. Returns what earlier weights are now worth, in 256ths."""
+    at = search[FRAME] * TRAIL
     speech = (vector[width] ^ 0x8000) - 0x8000
     if speech < 0:
         speech = 0
+    level = trail[at + WAS_LEVEL]
+    held = level  # a click lasts two frames at most
+    for later in range(1, 3):
+        if trail[at + later * TRAIL + WAS_LEVEL] < held:
+            held = trail[at + later * TRAIL + WAS_LEVEL]
+    rise = 0
+    if speech > 128 and held > search[PEAK]:
+        rise = held + _PEAK_HEADROOM - search[PEAK]
+        search[PEAK] += rise
+    # Weight halves with each 16 levels, which are 12 dB.
+    depth = search[PEAK] - level if search[PEAK] > level else 0
+    weight = (speech * (256 - 8 * (depth & 15))) >> (8 + (depth >> 4))
     best = 0
     for code in range(CODES):
         if products[code] > best:
             best = products[code]
-    free = (_SAME + _SUM_ZERO - best) >> 6
-    allowed = search[ALLOWANCE] + ((free * search[FREE_SHARE]) >> 8)
-    allowed = (speech * allowed + (256 - speech) * search[PAUSE_COST]) >> 8
-    search[SPEECH] = speech
-    search[ALLOWED] = allowed
-    trail[search[FRAME] * TRAIL + WAS_SPEECH] = speech
-    trail[search[FRAME] * TRAIL + WAS_ALLOWED] = allowed if allowed < 255 else 255
+    nearest = (_SAME + _SUM_ZERO - best) >> 6
+    nearest = 0 if nearest < 0 else 255 if nearest > 255 else nearest
+    search[WEIGHT] = weight
+    search[NEAREST] = nearest
+    trail[at + WAS_SPEECH] = speech
+    trail[at + WAS_WEIGHT] = weight
+    trail[at + WAS_NEAREST] = nearest
+    return (256 - 8 * (rise & 15)) >> (rise >> 4)
+
+
+@micropython.viper
+def discount(tokens: ptr32, search: ptr32, trail: ptr8, worth: int):
+    """A louder peak makes all before it count for less, but not for a path that took it for loud speech."""
+    for frame in range(search[FRAME]):
+        trail[frame * TRAIL + WAS_WEIGHT] = (trail[frame * TRAIL + WAS_WEIGHT] * worth + 128) >> 8
+    for number in range(search[LIVE]):
+        token = number * TOKEN
+        if tokens[token + SCORE] == NEVER:
+            continue
+        loud = tokens[token + BEGAN] >> 16
+        if loud == 0 or trail[(loud - 1) * TRAIL + WAS_WEIGHT] >= _AUDIBLE:
+            tokens[token + SCORE] = (tokens[token + SCORE] * worth) >> 8
+            misfit = tokens[token + MISFIT]
+            tokens[token + MISFIT] = (((misfit >> 16) * worth) >> 8) << 16 | ((misfit & 0xFFFF) * worth) >> 8
+            if tokens[token + MARGIN] < NEVER >> 4:
+                tokens[token + MARGIN] = (tokens[token + MARGIN] * worth) >> 8
 
 
 @micropython.viper
 def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: ptr32, search: ptr32):
     """Extend each surviving path by a frame: it waits, stays in its state, moves on, or enters a chain."""
     frame = search[FRAME]
-    speech = search[SPEECH]
+    weight = search[WEIGHT]
     limit = search[LIMIT]
-    allowed = search[ALLOWED]
-    silence = (speech * search[SILENCE_COST]) >> 8
-    unheard = (256 - speech) * search[PAUSE_COST]
-    # A state may also sit out a pause, for a little more than a node pays.
-    pause = silence + (search[PAUSE_COST] >> 3)
+    allowed = (weight * search[NEAREST]) >> 8
+    unheard = ((_AUDIBLE - weight) * search[UNHEARD_COST]) >> 6 if weight < _AUDIBLE else 0
     first_cell = search[NODES] * TOKEN
     old_end = search[LIVE] * TOKEN
     capacity = search[CAPACITY] * TOKEN
 
-    node = 0
-    while node < first_cell:
+    # Paths wait only before and after a sentence, so nothing can slip in between its parts.
+    for number in range(search[NODES]):
+        node = number * TOKEN
         new[node + SCORE] = NEVER
-        if old[node + SCORE] <= limit:
-            # Speech that is waited out is misfit only once the path goes on; the verdict judges the two ends.
-            run = old[node + MISFIT]
-            if node and silence > allowed and (run & 0xFFFF) < 0x3FFF:
-                run += silence - allowed
-            new[node + KEY] = old[node + KEY]
-            new[node + SCORE] = old[node + SCORE] + silence
-            new[node + SENTENCE] = old[node + SENTENCE]
-            new[node + MARGIN] = old[node + MARGIN]
-            new[node + MISFIT] = run
-            new[node + BEGAN] = old[node + BEGAN] if node else frame + 1
-        node += TOKEN
+        if old[node + SCORE] < NEVER and (number == 0 or number >= search[FIRST_END]):
+            for word in range(TOKEN):
+                new[node + word] = old[node + word]
+            new[node + SCORE] += (weight * search[SILENCE_COST]) >> 8
+    new[BEGAN] = frame + 1
 
     cell = first_cell
     out = first_cell
@@ -123,7 +156,7 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
         base = number << STATE_BITS
         node = slots[slot + _FROM] * TOKEN
         end_chain = slots[slot + _END_CHAIN]
-        chain = slots[slot + _FIRST_CHAIN] if old[node + SCORE] <= limit else end_chain
+        chain = slots[slot + _FIRST_CHAIN] if old[node + SCORE] <= limit and (node or weight) else end_chain
         moving = 0
         source = 0
         key = 0
@@ -151,16 +184,19 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
                     break
 
             state = (key - base) << 2
-            code = states[state]
-            last = code & LAST_STATE
-            product = products[code - last] + products[CODES + states[state + 1]]
-            product += products[2 * CODES + states[state + 2]] - 3 * _SUM_ZERO
-            cost = (_SAME - ((product * states[state + 3]) >> 7)) >> 6
-            cost = (speech * (cost if cost > 0 else 0) + unheard) >> 8
+            last = states[state] & LAST_STATE
+            loud = states[state + 1] & LOUD_STATE
+            product = products[states[state] - last] + products[CODES + states[state + 1] - loud]
+            product += products[2 * CODES + states[state + 2]] + products[3 * CODES + states[state + 3]]
+            cost = (_SAME + STAGES * _SUM_ZERO - product) >> 6
+            cost = (weight * cost) >> 8 if cost > 0 else 0
+            began = old[source + BEGAN]
             if staying:
                 moving = last ^ LAST_STATE
-                if pause < cost:
-                    cost = pause
+            elif loud:
+                cost += unheard
+                if began >> 16 == 0:
+                    began |= (frame + 1) << 16
             score = old[source + SCORE] + cost
             sentence = old[source + SENTENCE] + added
             run = (old[source + MISFIT] & 0xFFFF) + cost - allowed
@@ -185,7 +221,7 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
                     new[into + SENTENCE] = sentence
                     new[into + MARGIN] = margin
                     new[into + MISFIT] = (run if run > worst else worst) << 16 | run
-                    new[into + BEGAN] = old[source + BEGAN]
+                    new[into + BEGAN] = began
                     if into < first_cell:
                         new[into + KEY] = frame
                 else:
@@ -214,14 +250,18 @@ def prune(tokens: ptr32, counts: ptr32, search: ptr32):
     while search[BEAM] >> shift >= _BINS:
         shift += 1
     bins = search[BEAM] >> shift
-    for i in range(bins):
-        counts[i] = 0
-    token = search[NODES] * TOKEN
-    while token < end:
-        behind = (tokens[token + SCORE] - best) >> shift
-        if behind < bins:
-            counts[behind] += 1
-        token += TOKEN
+    while True:
+        for i in range(bins):
+            counts[i] = 0
+        token = search[NODES] * TOKEN
+        while token < end:
+            behind = (tokens[token + SCORE] - best) >> shift
+            if behind < bins:
+                counts[behind] += 1
+            token += TOKEN
+        if counts[0] <= search[SURVIVORS] or shift == 0:
+            break
+        shift = 0  # a close race needs finer bins
     kept = 1
     room = search[SURVIVORS] - counts[0]
     while kept < bins and counts[kept] <= room:
@@ -233,35 +273,44 @@ def prune(tokens: ptr32, counts: ptr32, search: ptr32):
 
 @micropython.viper
 def review(trail: ptr8, search: ptr32, began: int, ended: int, findings: ptr32):
-    """Sum up the frames from `began` to `ended`, which a sentence explains, and find speech outside them."""
+    """Sum up the frames from `began` to `ended`, which a sentence explains, and look for speech outside them."""
     frames = search[FRAME]
-    peak = 0
-    speech = 0
-    allowed = 0
-    waited = 0
+    for finding in range(FINDINGS):
+        findings[finding] = 0
+    expected = 0
     for frame in range(frames):
         at = frame * TRAIL
+        findings[SPOKEN] += trail[at + WAS_SPEECH]
         if began <= frame and frame <= ended:
-            speech += trail[at + WAS_SPEECH]
-            allowed += trail[at + WAS_ALLOWED]
-            if frame < ended:
-                level = trail[at + WAS_LEVEL]
-                if trail[at + TRAIL + WAS_LEVEL] < level:
-                    level = trail[at + TRAIL + WAS_LEVEL]
-                if level > peak:
-                    peak = level
+            findings[WEIGHED] += trail[at + WAS_WEIGHT]
+            expected += trail[at + WAS_WEIGHT] * trail[at + WAS_NEAREST]
         else:
-            waited += (trail[at + WAS_SPEECH] * search[SILENCE_COST]) >> 8
+            findings[WAITED] += (trail[at + WAS_WEIGHT] * search[SILENCE_COST]) >> 8
+    findings[EXPECTED] = expected >> 8
+
+    # The mean of the quieter levels, twice over, leaves out the speech.
+    background = 255
+    for _ in range(2):
+        total = 0
+        count = 0
+        for frame in range(frames):
+            level = trail[frame * TRAIL + WAS_LEVEL]
+            if level > 0 and level <= background and (frame < began or frame > ended):
+                total += level
+                count += 1
+        background = total // count if count else 0
+    clearance = search[PEAK] - background
+    clearance = 0 if clearance < 0 else _MOST_CLEARANCE if clearance > _MOST_CLEARANCE else clearance
+    findings[CLEARANCE] = clearance
+
+    depth = (clearance >> 1) + 4 if clearance < 42 else 25  # sounds further below the peak are background
     run = 0
-    stray = 0
     for frame in range(frames):
         at = frame * TRAIL
-        loudness = trail[at + WAS_LEVEL] - peak + search[STRAY_DEPTH]
+        loudness = trail[at + WAS_LEVEL] - search[PEAK] + depth
         if loudness < 0 or (began <= frame and frame <= ended):
             loudness = 0
         run += ((trail[at + WAS_SPEECH] * (loudness if loudness < 8 else 8)) >> 3) - 64
         run = run if run > 0 else 0
-        stray = run if run > stray else stray
-    findings[SPOKEN] = speech
-    findings[EXCUSED] = allowed + waited
-    findings[STRAY] = stray
+        if run > findings[STRAY]:
+            findings[STRAY] = run

@@ -1,0 +1,55 @@
+"""Whether the best sentence is good enough to say. The weights and limits are the dictionary's settings."""
+
+from micropython import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
+# What each sign adds to the doubt.
+COST_WEIGHT = const(8)
+EXPECTED_WEIGHT = const(9)
+MISFIT_WEIGHT = const(10)
+MARGIN_WEIGHT = const(11)
+CLEARANCE_WEIGHT = const(12)
+STRAY_WEIGHT = const(13)
+# Each of these refuses by itself, however good the other signs.
+MOST_DOUBT = const(14)
+MOST_MISFIT = const(15)
+LEAST_MARGIN = const(16)
+MOST_STRAY = const(17)
+
+_DECISIVE_MARGIN = const(900)
+_QUIET = const(54)  # the clearance at which noise excuses nothing
+
+
+def _root(square: int) -> int:
+    root = 0
+    while (root + 1) * (root + 1) <= square:
+        root += 1
+    return root
+
+
+def doubt(
+    settings: "array[int]", cost: int, expected: int, misfit: int, margin: int, clearance: int, stray: int
+) -> int | None:
+    """How much speaks against a sentence, or None if one sign rules it out.
+
+    `cost` is for a frame of its path, and `expected` for a frame of the nearest codewords. `clearance` is of the
+    speech above the background. The rest are as `phrasecore.kernels.search` has them.
+    """
+    noise = _QUIET - clearance
+    if (
+        misfit * _QUIET > settings[MOST_MISFIT] * (_QUIET + noise)
+        or stray * _QUIET > settings[MOST_STRAY] * (_QUIET + noise)
+        or margin < settings[LEAST_MARGIN]
+    ):
+        return None
+    return (
+        settings[COST_WEIGHT] * cost
+        - settings[EXPECTED_WEIGHT] * expected
+        + settings[MISFIT_WEIGHT] * _root(misfit) * (16 + clearance) // 16
+        - settings[MARGIN_WEIGHT] * _root(min(margin, _DECISIVE_MARGIN))
+        + settings[CLEARANCE_WEIGHT] * clearance
+        + settings[STRAY_WEIGHT] * stray // 16
+    )
