@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg
 
-from phrasebox.learning.chains import chains_of, state_sums, unit
+from phrasebox.learning.chains import state_sums, unit, wordings
 from phrasebox.learning.hearing import sound_map
 from phrasebox.learning.network import Network, quantised
 from phrasecore.encoder import EXTRAS
 
 VECTOR_WIDTH = 40
 _EVENED_WIDTH = 56
-_SHRINKAGE = 0.5
+_SHRINKAGE = 1.5
 _PRIOR_FRAMES = 300  # how much speech it takes to outweigh the shipped encoder's own view
 _CHANGE_SHARE = 0.25  # how far the change from frame to frame stands for the difference between takes
 
@@ -35,7 +35,7 @@ class Projection:
 
 def _ideals(takes: list[np.ndarray], vectors: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
     """Each take, what its frames would be if it were the average take, and how many made that average."""
-    for chain in chains_of(vectors):
+    for chain in wordings(vectors):
         sums = sum(state_sums(takes[number].mean(0), path) for number, path in chain.paths.items())
         means = sums / sum(np.bincount(path) for path in chain.paths.values()).astype(np.float32)[:, None]
         for number, path in chain.paths.items():

@@ -7,11 +7,13 @@ import numpy as np
 
 from phrasebox.learning.alignment import align, worst_run
 
-STATE_FRAMES = 2
-MOST_CHAINS = 4
+STATE_FRAMES = 1.7
+_MOST_WORDINGS = 8
+_MOST_MANNERS = 3
 _ROUNDS = 3
 _SAME_SOUND = 0.35  # frames less alike than this are different sounds
-_OTHER_WORDING = 2.5  # a run of difference that no second take of the same words has
+_OTHER_MANNER = 1.2  # a run of difference
+_OTHER_WORDING = 6.0  # one that no second take of the same words has
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -34,7 +36,7 @@ def even_path(frames: int, states: int) -> np.ndarray:
 
 
 def first_states(frames: np.ndarray) -> np.ndarray:
-    return unit(state_sums(frames, even_path(len(frames), max(len(frames) // STATE_FRAMES, 1))))
+    return unit(state_sums(frames, even_path(len(frames), max(int(len(frames) / STATE_FRAMES), 1))))
 
 
 def fit(frames: np.ndarray, states: np.ndarray) -> np.ndarray:
@@ -69,14 +71,26 @@ def average(stretches: list[np.ndarray]) -> Chain:
     return averaged(stretches, first_states(stretches[typical(stretches)]))
 
 
-def chains_of(stretches: list[np.ndarray]) -> list[Chain]:
-    """One chain for each way of saying it: takes that sound alike are averaged, and others stand apart."""
+def _clusters(stretches: list[np.ndarray], left: list[int], difference: float, most: int) -> list[Chain]:
     chains: list[Chain] = []
-    left = list(range(len(stretches)))
-    while left and len(chains) < MOST_CHAINS:
+    while left and len(chains) < most:
         first = left[typical([stretches[number] for number in left])]
         states = first_states(stretches[first])
-        alike = [n for n in left if n == first or worst_run(_SAME_SOUND - fit(stretches[n], states)) < _OTHER_WORDING]
+        alike = [n for n in left if n == first or worst_run(_SAME_SOUND - fit(stretches[n], states)) < difference]
         chains.append(averaged(stretches, states, alike))
         left = [number for number in left if number not in alike]
+    return chains
+
+
+def wordings(stretches: list[np.ndarray]) -> list[Chain]:
+    """The average of the takes, or of each wording if they differ by whole words."""
+    return _clusters(stretches, list(range(len(stretches))), _OTHER_WORDING, _MOST_WORDINGS)
+
+
+def chains_of(stretches: list[np.ndarray]) -> list[Chain]:
+    """Each wording, and beside it each manner of saying it, where its takes differ."""
+    chains = []
+    for wording in wordings(stretches):
+        manners = _clusters(stretches, list(wording.paths), _OTHER_MANNER, _MOST_MANNERS)
+        chains += [wording, *manners] if len(manners) > 1 else [wording]
     return chains

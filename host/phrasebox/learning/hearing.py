@@ -15,6 +15,7 @@ from phrasecore.features import BANDS, HOP, WIDTH, WINDOW
 
 LEAD_FRAMES = 10  # of quiet on each side, as when a button is held
 CEPSTRA = 16
+_BODY_DB = 25
 _FAINTEST = 10 ** (-42 / 10)  # speech, in power against the loudest frame
 _LONGEST_GAP = 5  # frames of quiet that still count as part of a word
 
@@ -54,6 +55,11 @@ class Heard:
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    def body(self) -> slice:
+        """Without the faint ends, which in a noisy recording are as likely noise as speech."""
+        loud = np.flatnonzero(self.depths < _BODY_DB)
+        return slice(max(int(loud[0]) - 2, 0), int(loud[-1]) + 3)
 
     def sample(self, frame: int) -> int:
         """Where one of these frames begins in the recording."""

@@ -78,7 +78,7 @@ def rules_of(
         takes[key].append((pair, span))
     phrases: dict[Recording, int] = {}
     for pair in sorted(set(range(len(targets))).difference(*(family.parses for family in grammar.families))):
-        takes[targets[pair]].append((pair, slice(None)))
+        takes[targets[pair]].append((pair, heard[SOURCE][pair].body()))
         phrases.setdefault(targets[pair], pair)
 
     sounds = [each.sounds for each in heard[SOURCE]]
