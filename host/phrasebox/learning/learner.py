@@ -69,6 +69,26 @@ def _sound(chain: Chain, depths: list[np.ndarray]) -> Sound:
     return Sound(chain.states, np.mean(means, 0) < _LOUD_DB)
 
 
+def listeners_of(
+    network: Network, takes: dict[Key, list[tuple[int, slice]]], sources: list[Heard]
+) -> tuple[Network, dict[Key, Filler]]:
+    """The encoder tuned to these takes, each a pair and a span of its source, and what the board listens for."""
+    sounds = [each.sounds for each in sources]
+    plain = evened([each[0] for each in sounds])
+    projection = adapt(
+        ([sounds[pair][:, span] for pair, span in each], [plain[pair][span] for pair, span in each])
+        for each in takes.values()
+    )
+    vectors = [projection(each) for each in sounds]
+    steady = [unit(each[0] + each.sum(0)) for each in vectors]
+    chains = {key: chains_of([steady[pair][span] for pair, span in each]) for key, each in takes.items()}
+    listeners = {
+        key: Filler([_sound(chain, [sources[pair].depths[span] for pair, span in takes[key]]) for chain in each])
+        for key, each in chains.items()
+    }
+    return projection.folded_into(network), listeners
+
+
 def rules_of(
     network: Network, grammar: discovery.Grammar, targets: list[Recording], heard: list[list[Heard]]
 ) -> tuple[Rules, list[tuple[Filler, int]]]:
@@ -81,22 +101,10 @@ def rules_of(
         takes[targets[pair]].append((pair, heard[SOURCE][pair].body()))
         phrases.setdefault(targets[pair], pair)
 
-    sounds = [each.sounds for each in heard[SOURCE]]
-    plain = evened([each[0] for each in sounds])
-    projection = adapt(
-        ([sounds[pair][:, span] for pair, span in each], [plain[pair][span] for pair, span in each])
-        for each in takes.values()
-    )
-    vectors = [projection(each) for each in sounds]
-    steady = [unit(each[0] + each.sum(0)) for each in vectors]
-    chains = {key: chains_of([steady[pair][span] for pair, span in each]) for key, each in takes.items()}
-    listeners = {
-        key: Filler([_sound(chain, [heard[SOURCE][pair].depths[span] for pair, span in takes[key]]) for chain in each])
-        for key, each in chains.items()
-    }
+    tuned, listeners = listeners_of(network, takes, heard[SOURCE])
     assembler = Assembler(grammar, listeners, targets, heard[TARGET])
     rules = Rules(
-        projection.folded_into(network),
+        tuned,
         [(listeners[target], cutting.whole(target, heard[TARGET][pair])) for target, pair in phrases.items()],
         [assembler.pattern(family) for family in grammar.families],
     )
