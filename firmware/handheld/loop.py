@@ -7,10 +7,10 @@ import sys
 from binascii import hexlify
 from time import sleep_ms, ticks_diff, ticks_ms
 
-import board
 import machine
 from micropython import const
 
+import board
 from handheld import signals
 from handheld.button import Button
 from handheld.microphone import Microphone
@@ -177,7 +177,8 @@ class Handheld:
         self._hush()
         if direction < len(translators):
             self._led.value(1)
-            outcome = Press(button, self.microphone, translators[direction]).outcome()
+            locks_heap = self._identity["kernels"] != "ulab"  # the only kernels that allocate
+            outcome = Press(button, self.microphone, translators[direction], locks_heap).outcome()
             self._led.value(0)
         else:
             outcome = signals.NO_DICTIONARY

@@ -2,7 +2,7 @@
 
 from time import ticks_diff, ticks_ms
 
-from micropython import const
+from micropython import const, heap_lock, heap_unlock
 
 from handheld.button import Button
 from handheld.microphone import CLICK_FRAMES, Microphone
@@ -20,7 +20,8 @@ _OPENING_FRAMES = const(3)
 
 
 class Press:
-    def __init__(self, button: Button, microphone: Microphone, translator: Translator) -> None:
+    def __init__(self, button: Button, microphone: Microphone, translator: Translator, locks_heap: bool) -> None:
+        self._locks_heap = locks_heap
         self._button = button
         self._microphone = microphone
         self._translator = translator
@@ -62,7 +63,13 @@ class Press:
         frame = self._microphone.take()
         if frame is None:
             return
-        self._translator.push(frame)
+        if self._locks_heap:
+            heap_lock()  # or MicroPython searches the heap for each large call frame, and collects in mid-press
+        try:
+            self._translator.push(frame)
+        finally:
+            if self._locks_heap:
+                heap_unlock()
         self._frames += 1
         self._peak = max(self._peak, self._microphone.peak)
         if self._frames <= _OPENING_FRAMES:

@@ -11,6 +11,7 @@ from phrasecore import link
 from phrasecore.dictionary import Dictionary, DictionaryError
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
+from phrasecore.validation import validate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,6 +141,7 @@ class Storage:
                 if not checked:
                     if not direction:
                         book.verify(self._still_busy)
+                    validate(book, self._still_busy)
                     gc.collect()
                 self.translators.append(Translator(book, self._kernels))
         except Exception:

@@ -4,11 +4,11 @@ import select
 import sys
 from time import ticks_diff, ticks_ms
 
-import board
 import machine
 import micropython
 from micropython import const
 
+import board
 from phrasecore import link
 
 _CTRL_C = const(3)

@@ -13,6 +13,7 @@ from phrasebox.hardware import board_names, load_board, ram_bytes
 from phrasecore import dictionary
 from phrasecore.dictionary import Dictionary, DictionaryError
 from phrasecore.features import RATE
+from phrasecore.validation import validate
 from phrasecore.voice import PIECE
 
 PathLike = str | os.PathLike[str]
@@ -75,6 +76,7 @@ class DictionaryFile:
         try:
             book = self.open()
             book.verify()
+            validate(book)
             notes = json.loads(zlib.decompress(book.load(dictionary.NOTES)))
             records = list(struct.iter_unpack(f"<{PIECE}I", book.load(dictionary.PIECES)))
             self.spans = [

@@ -53,7 +53,7 @@ def check(image, book, speech):
     command("flash", book)
     await_line(b"ready\r\n")
     pico.run(0.8)  # the ready sound and its echo
-    say(f"The ready sound had {len(pico.played())} samples.")
+    pico.played()
 
     samples = read_audio(speech, 15)
     pico.console.clear()

@@ -1,5 +1,6 @@
 """Simulated handhelds, and dictionaries small enough to send hundreds of times."""
 
+import csv
 import io
 from contextlib import ExitStack
 
@@ -34,7 +35,7 @@ def tiny_sections(sections):
     pieces = np.frombuffer(sections[dictionary.PIECES], "<u4").reshape(-1, 6).copy()
     pieces[:, :2] = 0, 800
     return sections | {
-        dictionary.ENCODER: Network((first, last), 1, 4).section(),
+        dictionary.ENCODER: Network((first, last), 2, 4).section(),
         dictionary.PIECES: pieces.tobytes(),
         dictionary.SPEECH: sections[dictionary.SPEECH][:1024],
     }
@@ -75,25 +76,27 @@ def handheld(start, engine, small_book):
 
 
 class Phrase:
-    def __init__(self, phrasebook, path):
-        self.path = path
-        samples = read_audio(path, 15)
+    """A recording that was taught, so that these tests do not turn on how well new speech is recognised."""
+
+    def __init__(self, book, hotel, label):
+        with open(hotel / "pairs.csv", newline="") as table:
+            self.path = hotel / next(row["source"] for row in csv.DictReader(table) if row["label"] == label)
+        samples = read_audio(self.path, 15)
         loud = np.flatnonzero(np.abs(samples) > np.abs(samples).max() // 30)
         self.speech = samples[loud[0] : loud[-1]]  # no silence around it to hide a lost start or end
-        self.translation = np.trim_zeros(phrasebook.translate(path).samples)
+        with Phrasebook(book) as phrasebook:
+            self.translation = np.trim_zeros(phrasebook.translate(self.path).samples)
         assert len(self.translation) > 4000
 
 
 @pytest.fixture(scope="session")
 def morning(small_book, hotel):
-    with Phrasebook(small_book) as phrasebook:
-        return Phrase(phrasebook, hotel / "spoken/again-good-morning.opus")
+    return Phrase(small_book, hotel, "good morning")
 
 
 @pytest.fixture(scope="session")
 def thanks(small_book, hotel):
-    with Phrasebook(small_book) as phrasebook:
-        return Phrase(phrasebook, hotel / "spoken/again-thank-you-very-much.opus")
+    return Phrase(small_book, hotel, "thank you very much")
 
 
 @pytest.fixture(scope="session")

@@ -36,7 +36,9 @@ def run_in_cpython(circuit: Circuit, raw: bool) -> None:
         implementation=Namespace(version=version, _machine=machine, _mpy=_X64_MPY),
         print_exception=_print_exception,
     )
-    modules = hardware_modules(circuit, system, sys.modules["micropython"])
+    # CPython has no heap of the board's to lock or collect.
+    micropython = Namespace(sys.modules["micropython"], heap_lock=lambda: 0, heap_unlock=lambda: 0)
+    modules = hardware_modules(circuit, system, micropython)
     modules |= {
         "os": files,
         "gc": Namespace(collect=lambda: None, threshold=lambda _: None, mem_free=lambda: board.heap),
