@@ -19,6 +19,10 @@ from phrasecore.kernels.speech import (
     TAPS,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
 # Records, in words.
 ORDER = const(3)  # place value, fillers, first form
 WHOLE = const(3)  # pattern, sentence, piece; sorted
@@ -36,7 +40,7 @@ class Voice:
         self._block = bytearray(_BLOCK_BYTES)
         self._player = zeros(PLAYER)
         self._player[NIBBLES] = 2 * _BLOCK_BYTES
-        self._queue: list = []
+        self._queue: list[array[int]] = []
         self._offset = 0
 
     def pieces(self, pattern: int, sentence: int, first: int, end: int) -> list[int]:
@@ -80,7 +84,7 @@ class Voice:
             at = self._kernels.play(self._block, self._tables, player, samples, at, end)
         return at
 
-    def _begin(self, piece: list[int]) -> None:
+    def _begin(self, piece: "array[int]") -> None:
         player = self._player
         self._offset = self._book.span(dictionary.SPEECH)[0] + piece[0]
         player[LENGTH] = piece[1]

@@ -62,7 +62,7 @@ def _adpcm(samples: np.ndarray, step: int) -> np.ndarray:
                 error += (sample - tried_value) ** 2
             if error < least:
                 least, codes[at] = error, code
-        value, step = _after(value, step, np.int64(codes[at]))
+        value, step = _after(value, step, int(codes[at]))
     return codes
 
 
