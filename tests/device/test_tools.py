@@ -29,9 +29,16 @@ def test_a_failed_fetch_is_explained_and_tried_again_and_a_whole_one_is_kept(pro
     assert call.endswith(f"@{tools.ULAB_VERSION}")
 
 
-def test_missing_node_is_explained(programs):
-    with pytest.raises(PhraseboxError, match=r"Install Node\.js"):
-        tools.node()
+def test_node_is_fetched_only_where_it_is_missing(programs, tmp_path, monkeypatch):
+    def offline(wanted, folder):
+        raise OSError(f"no way to {wanted}")
+
+    monkeypatch.setattr(tools, "_install", offline)
+    for needs_node in (tools.node, tools.ulab_package):
+        with pytest.raises(PhraseboxError, match=r"^Cannot fetch nodejs.*no way to nodejs.*Install Node\.js"):
+            needs_node()
+    programs("node", "exit 0")
+    assert tools.node() == str(tmp_path / "node")
 
 
 def test_a_cache_that_cannot_be_made_is_explained(programs, monkeypatch):

@@ -1,7 +1,6 @@
 """Real MicroPython and real ulab against the host."""
 
 import dataclasses
-import shutil
 
 import numpy as np
 import pytest
@@ -43,7 +42,6 @@ def test_the_firmware_engine_equals_the_host(hotel_book, hotel, known):
     assert statuses_if_same_as_host(hotel_book, "firmware", inputs) == {"translated", "unknown", "silence", "too_long"}
 
 
-@pytest.mark.skipif(not shutil.which("npm"), reason="real ulab needs Node.js")
 def test_the_ulab_engine_equals_the_host(hotel_book, hotel):
     inputs = [hotel / "spoken" / name for name in ("again-good-morning.opus", "new-where-is-the-museum.opus")]
     statuses = statuses_if_same_as_host(hotel_book, "ulab", [np.zeros(0, np.int16), *inputs])

@@ -16,6 +16,7 @@ from phrasebox import tuning
 from phrasebox.errors import PhraseboxError
 
 MICROPYTHON_VERSION = "1.29.0"
+NODE_VERSION = "26"
 ULAB_PACKAGE = "@micropython/micropython-webassembly-pyscript"
 ULAB_VERSION = "1.29.0-6"  # pinned, since some releases have no ulab
 
@@ -36,16 +37,18 @@ def micropython() -> Path:
             "Use such a computer, or the host engine, which gives the same answers."
         )
     advice = "Check the network, or install it yourself and set PHRASEBOX_MICROPYTHON to the program."
-    return _fetched(f"micropython-{MICROPYTHON_VERSION}", _fetch_micropython, advice) / "bin" / "micropython"
+    return _from_conda_forge("micropython", MICROPYTHON_VERSION, advice) / "bin" / "micropython"
 
 
 def ulab_package() -> Path:
     """The folder of MicroPython's WebAssembly build, which has ulab."""
-    npm = _node_program("npm")
 
     def fetch(folder: Path) -> None:
+        npm = _node_program("npm")
+        path = os.pathsep.join([os.path.dirname(npm), *os.get_exec_path()])  # where npm looks for node
         options = ["--prefix", str(folder), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
-        done = subprocess.run([npm, "install", *options, f"{ULAB_PACKAGE}@{ULAB_VERSION}"], capture_output=True)
+        command = [npm, "install", *options, f"{ULAB_PACKAGE}@{ULAB_VERSION}"]
+        done = subprocess.run(command, capture_output=True, env=os.environ | {"PATH": path})
         if done.returncode:
             raise OSError(done.stderr.decode(errors="replace"))
 
@@ -86,17 +89,23 @@ def compile_source(source: str, architecture: str, name: str) -> bytes:
 def _node_program(name: str) -> str:
     if found := shutil.which(name):
         return found
-    raise PhraseboxError(f"The ulab engine needs {name}, which is not on the PATH. Install Node.js 20 or later.")
+    advice = "Install Node.js 20 or later, with npm."
+    if os.name != "posix":
+        raise PhraseboxError(f"The ulab engine needs {name}, which is not on the PATH. {advice}")
+    return str(_from_conda_forge("nodejs", NODE_VERSION, advice) / "bin" / name)
 
 
-def _fetch_micropython(folder: Path) -> None:
+def _from_conda_forge(package: str, version: str, advice: str) -> Path:
+    return _fetched(f"{package}-{version}", lambda folder: _install(f"{package} {version}.*", folder), advice)
+
+
+def _install(wanted: str, folder: Path) -> None:
     import rattler
 
     async def fetch() -> None:
-        wanted = [f"micropython =={MICROPYTHON_VERSION}"]
         gateway = rattler.Gateway(cache_dir=folder / "downloads")
         system = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], wanted, gateway=gateway, virtual_packages=system)
+        records = await rattler.solve(["conda-forge"], [wanted], gateway=gateway, virtual_packages=system)
         await rattler.install(records, folder, cache_dir=folder / "downloads", show_progress=False)
 
     asyncio.run(fetch())
@@ -124,6 +133,8 @@ def _fetched(name: str, fetch: Callable[[Path], None], advice: str) -> Path:
                 folder.mkdir()
                 fetch(folder)
                 marker.touch()
+            except PhraseboxError:
+                raise
             except Exception as error:  # rattler's errors share no narrower base
                 cause = str(error).strip().partition("\n")[0].rstrip(".")
                 raise PhraseboxError(f"Cannot fetch {name}: {cause}. {advice}") from None
