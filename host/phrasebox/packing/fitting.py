@@ -4,7 +4,7 @@ import io
 import math
 
 from phrasebox.errors import PhraseboxError
-from phrasebox.hardware import Board, ram_bytes
+from phrasebox.hardware import Board, board_names, load_board, ram_bytes
 from phrasebox.learning.rules import Piece, Rules
 from phrasebox.packing.container import Sections, assemble
 from phrasebox.packing.listening import listening_sections
@@ -13,7 +13,7 @@ from phrasebox.packing.speech import FULL_KILOHERTZ, LEAST_KILOHERTZ, coded_byte
 from phrasecore import voice
 from phrasecore.dictionary import Dictionary
 
-_OTHER_WAYS = "or learn with --board esp32s3 (16 MB of flash), or --board none to use it on this computer only"
+_LEAST_BYTES_A_SECOND = LEAST_KILOHERTZ * 1000 // 2
 
 
 def without_speech(rules: Rules, listening: Sections) -> bytes:
@@ -36,19 +36,31 @@ def _affordable(wholes: list[Whole], kilohertz: int, room: float) -> list[Whole]
     return chosen
 
 
+def _other_boards(flash: int, ram: int) -> str:
+    boards = map(load_board, board_names())
+    roomy = [board.name for board in boards if flash <= board.free_flash and ram <= board.heap]
+    return f" It would fit {' or '.join(roomy)}: choose that with --board." if roomy else ""
+
+
 def _check_fit(board: Board, flash: int, ram: int) -> None:
     if flash > board.free_flash:
         over = flash - board.free_flash
-        raise PhraseboxError(
-            f"The dictionary needs {flash / 1024:,.0f} KB even with its speech at {LEAST_KILOHERTZ} kHz, which is "
-            f"{math.ceil(over / 1024):,} KB more than {board.name} has free. Remove about "
-            f"{math.ceil(over / (LEAST_KILOHERTZ * 500))} s of translations, {_OTHER_WAYS}."
+        seconds = math.ceil(over / _LEAST_BYTES_A_SECOND)
+        shortfall = (
+            f"{flash / 1024:,.0f} KB even with its speech at {LEAST_KILOHERTZ} kHz, which is "
+            f"{math.ceil(over / 1024):,} KB more than {board.name} has free. Remove about {seconds:,} s of translations"
         )
-    if ram > board.heap:
-        raise PhraseboxError(
-            f"The dictionary needs {ram / 1024:,.0f} KB of RAM, which is {math.ceil((ram - board.heap) / 1024):,} KB "
-            f"more than {board.name} has. Split the phrasebook in two, or use --board none on this computer only."
+    elif ram > board.heap:
+        shortfall = (
+            f"{ram / 1024:,.0f} KB of RAM, which is {math.ceil((ram - board.heap) / 1024):,} KB more than "
+            f"{board.name} has. Split the phrasebook in two"
         )
+    else:
+        return
+    raise PhraseboxError(
+        f"The dictionary needs {shortfall}, or learn with --board none to use it on this computer only."
+        + _other_boards(flash, ram)
+    )
 
 
 def pack(rules: Rules, board: Board | None) -> bytes:
