@@ -1,0 +1,50 @@
+import pytest
+
+from phrasecore import refusal
+from phrasecore.kernels.search import SETTING_COUNT
+
+QUIET = 54
+SIGNS = {"cost": 50, "expected": 30, "misfit": 100, "margin": 400, "clearance": 32, "stray": 160}
+LIMITS = {refusal.MOST_MISFIT: 200, refusal.LEAST_MARGIN: 50, refusal.MOST_STRAY: 400}
+
+
+def doubt(weight=refusal.COST_WEIGHT, **changes):
+    settings = [(LIMITS | {weight: 3}).get(index, 0) for index in range(SETTING_COUNT)]
+    return refusal.doubt(settings, **SIGNS | changes)
+
+
+@pytest.mark.parametrize(
+    ("weight", "term"),
+    [
+        (refusal.COST_WEIGHT, 50),
+        (refusal.EXPECTED_WEIGHT, -30),
+        (refusal.MISFIT_WEIGHT, 10 * 3),
+        (refusal.MARGIN_WEIGHT, -20),
+        (refusal.CLEARANCE_WEIGHT, 32),
+        (refusal.STRAY_WEIGHT, 10),
+    ],
+)
+def test_each_sign_adds_its_documented_term(weight, term):
+    assert doubt(weight) == 3 * term
+
+
+@pytest.mark.parametrize(
+    ("sign", "clearance", "last_allowed", "first_refused"),
+    [
+        ("misfit", QUIET, 200, 201),
+        ("misfit", QUIET // 2, 300, 301),
+        ("stray", QUIET, 400, 401),
+        ("stray", 0, 800, 801),
+        ("margin", QUIET, 50, 49),
+        ("margin", 0, 50, 49),
+    ],
+)
+def test_one_sign_refuses_by_itself_and_noise_excuses_all_but_a_close_race(
+    sign, clearance, last_allowed, first_refused
+):
+    assert doubt(clearance=clearance, **{sign: last_allowed}) is not None
+    assert doubt(clearance=clearance, **{sign: first_refused}) is None
+
+
+def test_having_no_rival_cannot_outweigh_a_bad_fit():
+    assert doubt(refusal.MARGIN_WEIGHT, margin=1 << 26) == doubt(refusal.MARGIN_WEIGHT, margin=900) == -90
