@@ -8,6 +8,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from phrasebox import pairwise
 from phrasebox.corpus.importing import read_corpus
 from phrasebox.corpus.pair import Unused
 from phrasebox.errors import PhraseboxError
@@ -18,6 +19,8 @@ from phrasebox.learning.network import shipped_network
 from phrasebox.packing.fitting import pack
 from phrasebox.packing.speaking import rule_counts
 from phrasecore.dictionary import MAGIC, Dictionary
+
+_METHODS = {"pooled": learn_rules, "pairwise": pairwise.learn_rules}
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,18 @@ def learn(
     output: str | PathLike[str],
     *,
     board: str | None = DEFAULT_BOARD,
+    method: str = "pooled",
     progress: Progress = lambda step, done, total: None,
 ) -> Summary:
     """Learn rules from a table or folder of pairs and write them as a dictionary. `board=None` lifts the size limit."""
+    if method not in _METHODS:
+        raise PhraseboxError(f'There is no method "{method}". Choose one of {", ".join(_METHODS)}.')
     target = load_board(board) if board else None
     _check_destination(Path(output))
     progress("Reading", 0, 1)
     corpus = read_corpus(Path(pairs))
+    if method == "pairwise":
+        pairwise.check_size(corpus.pairs)
     network = shipped_network((target.heap - FIRMWARE_RAM) / 2 if target else math.inf)
     with threadpool_limits(1):  # sums then come out the same on any number of cores
         usable, heard, silent = listen(network, corpus.pairs, progress)
@@ -64,7 +72,7 @@ def learn(
         if not usable:
             reasons = "".join(f"\n  {each.origin}: {each.reason}" for each in unused)
             raise PhraseboxError(f'None of the pairs in "{pairs}" can be used:{reasons}')
-        rules = learn_rules(network, usable, heard, progress)
+        rules = _METHODS[method](network, usable, heard, progress)
         progress("Packing", 0, 1)
         book = pack(rules, target)
     write_atomically(Path(output), book)

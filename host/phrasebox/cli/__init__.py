@@ -6,7 +6,19 @@ import click
 
 from phrasebox.errors import PhraseboxError
 
-COMMANDS = ("demo", "record", "learn", "inspect", "translate", "bench", "install", "flash", "status", "simulate")
+COMMANDS = (
+    "demo",
+    "record",
+    "learn",
+    "inspect",
+    "compare",
+    "translate",
+    "bench",
+    "install",
+    "flash",
+    "status",
+    "simulate",
+)
 
 
 class _Failure(click.ClickException):

@@ -39,7 +39,7 @@ def describe(summary: "Summary", output: Path) -> str:
     return "\n".join(lines)
 
 
-def learn_with_progress(pairs: Path, output: Path, board: str | None) -> None:
+def learn_with_progress(pairs: Path, output: Path, board: str | None, method: str = "pooled") -> None:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -54,7 +54,7 @@ def learn_with_progress(pairs: Path, output: Path, board: str | None) -> None:
                 click.echo(f"{step}...", err=True)
             bar.update(task, description=step, completed=done, total=total)
 
-        summary = teaching.learn(pairs, output, board=board, progress=show)
+        summary = teaching.learn(pairs, output, board=board, method=method, progress=show)
     click.echo(describe(summary, output))
 
 
@@ -68,10 +68,17 @@ def learn_with_progress(pairs: Path, output: Path, board: str | None) -> None:
     show_default=True,
     help="The board that it must fit; none lifts the limit.",
 )
-def learn(pairs: Path, output: Path, board: str) -> None:
+@click.option(
+    "--method",
+    type=click.Choice(["pooled", "pairwise"]),
+    default="pooled",
+    show_default=True,
+    help="Ask all pairs at once, or two at a time as Murakami et al. did, which generalises less.",
+)
+def learn(pairs: Path, output: Path, board: str, method: str) -> None:
     """Learn rules from PAIRS of recordings and pack them into a dictionary.
 
     PAIRS is a table with the columns source and target, a folder holding source/ and target/, or the work of
     SayMore, Lig-Aikuma, ELAN or Praat.
     """
-    learn_with_progress(pairs, output, None if board == "none" else board)
+    learn_with_progress(pairs, output, None if board == "none" else board, method)
