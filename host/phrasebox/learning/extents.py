@@ -1,5 +1,6 @@
 """Where a filler begins and ends: it takes in all that varies in any pattern, and nothing that one pattern lacks."""
 
+import itertools
 from collections import defaultdict
 
 import numpy as np
@@ -8,6 +9,8 @@ from phrasebox.learning.alignment import common_stretch
 from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot, Speech, classes
 
 _REACH = 14  # frames beyond its present cuts
+_BALANCE_REACH = 6
+_LEAST_TO_BALANCE = 20  # pairs
 _ALIKE = 0.36
 _COMPARISONS = 12  # between two slots
 
@@ -66,6 +69,33 @@ def reconcile(families: list[Family], speech: Speech) -> None:
                 ]
                 if medians := [np.median(each, 0) for each in found if each]:
                     widest, common = np.max(medians, 0)[0], np.min(medians, 0)[1]
-                    growths[family][family.step(side, number)] = np.minimum(np.maximum(widest, 0), common + 1)
+                    step = family.step(side, number)
+                    if -common.clip(max=0).sum() < family.lengths(side)[step] / 2:  # or they are too unlike to tell
+                        growths[family][step] = np.minimum(np.maximum(widest, 0), common + 1)
         for family, growth in growths.items():
             _move(family, side, growth)
+
+
+def _coherence(frames: np.ndarray, fillers: np.ndarray) -> np.ndarray:
+    """For each offset, the mean product of two takes with the same filler. `frames` is takes x offsets x width."""
+    groups = [frames[fillers == filler] for filler in np.unique(fillers[fillers != UNKNOWN])]
+    twos = sum(len(group) * (len(group) - 1) for group in groups)
+    return sum(np.square(group.sum(0)).sum(-1) - np.square(group).sum((0, 2)) for group in groups) / max(twos, 1)
+
+
+def balance(families: list[Family], speech: Speech) -> None:
+    """Where two slots touch, move the cut to where the speech stops following one filler and follows the other."""
+    offsets = np.arange(-_BALANCE_REACH, _BALANCE_REACH)
+    for family, side in itertools.product(families, SIDES):
+        for place, slots in enumerate(itertools.pairwise(family.orders[side])):
+            words = 2 * place + 2
+            if family.has_words(side, words) or len(family.parses) < _LEAST_TO_BALANCE:
+                continue
+            parses = family.parses.items()
+            frames = np.array([speech[side][n].take(x.cuts[side][words] + offsets, 0, mode="clip") for n, x in parses])
+            left, right = (_coherence(frames, np.array([x.fillers[slot] for _, x in parses])) for slot in slots)
+            shift = int(np.cumsum(np.r_[0, left - right]).argmax()) - _BALANCE_REACH
+            for _, parse in parses:
+                cuts = parse.cuts[side]
+                if cuts[words + 2] - cuts[words - 1] >= 4:
+                    cuts[words : words + 2] = np.clip(cuts[words] + shift, cuts[words - 1] + 2, cuts[words + 2] - 2)

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 SOURCE, TARGET = SIDES = 0, 1
 UNKNOWN = -1  # a filler that has been heard in no other pair
+
+_LEAST_SHARED = 0.2  # of one slot's takes
 
 Speech = list[list[np.ndarray]]  # for each side and pair, its frames as unit vectors
 
@@ -34,6 +37,16 @@ class Family:
         cuts = self.parses[pair].cuts[side]
         return slice(int(cuts[step]), int(cuts[step + 1]))
 
+    def neighbours(self, side: int, pair: int, slot: int) -> tuple[object, object]:
+        """What comes before and after a slot: a filler, or this family's fixed words or ends."""
+        cuts, step = self.parses[pair].cuts[side], self.step(side, slot)
+
+        def beyond(words: int, other_slot: int) -> object:
+            touches = cuts[words] == cuts[words + 1] and 0 <= other_slot < len(self.slots)
+            return self.parses[pair].fillers[self.orders[side][other_slot]] if touches else (self, words)
+
+        return beyond(step - 1, step // 2 - 1), beyond(step + 1, step // 2 + 1)
+
     def lengths(self, side: int) -> np.ndarray:
         """The usual frames in each step."""
         return np.median(np.diff([parse.cuts[side] for parse in self.parses.values()]), 0)
@@ -50,13 +63,10 @@ Slot = tuple[Family, int]
 
 
 def classes(families: list[Family]) -> list[list[Slot]]:
-    """Slots that share a filler share a class."""
-    found: list[tuple[set[int], list[Slot]]] = []
-    for family in families:
-        for slot in family.slots:
-            fillers = family.heard(slot)
-            linked = [each for each in found if each[0] & fillers]
-            found = [each for each in found if not each[0] & fillers]
-            slots = [other for each in linked for other in each[1]]
-            found.append((fillers.union(*(each[0] for each in linked)), [*slots, (family, slot)]))
-    return [slots for _, slots in found]
+    """Slots share a class when they share fillers, and more than a stray few."""
+    slots = [(family, slot) for family in families for slot in family.slots]
+    takes = [[parse.fillers[slot] for parse in family.parses.values()] for family, slot in slots]
+    heard = [family.heard(slot) for family, slot in slots]
+    shares = np.array([[np.mean([filler in theirs for filler in ours]) for theirs in heard] for ours in takes])
+    count, labels = connected_components(shares.reshape(len(slots), len(slots)) >= _LEAST_SHARED, directed=False)
+    return [[slot for slot, label in zip(slots, labels, strict=True) if label == each] for each in range(count)]

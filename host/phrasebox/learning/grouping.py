@@ -17,6 +17,11 @@ _MOST_DIFFERENCE = 2.0  # between two groups of many takes of one filler
 _CHANCE_DIFFERENCE = 0.5  # more, for a group of one
 _SHORT = 6  # states; fewer have less room to differ
 _CANDIDATES = 3
+_LEAST_TO_TEST = 10  # takes
+_MANY = 20
+_SIGNIFICANT = 3.5
+_DISTINCT = 3
+_BY_NEIGHBOURS = 0.3  # of a split that the neighbouring words predict
 
 Take = tuple[Family, int, int]  # and its slot and pair
 
@@ -37,6 +42,8 @@ def group_of(takes: list[Take], parser: Parser) -> Group:
 def differences(one: Group, other: Group, parser: Parser) -> list[float]:
     """For each side, the worst stretch of difference, where 1 in all is the most that one filler has."""
     most = _MOST_DIFFERENCE + _CHANCE_DIFFERENCE * (1 / len(one.takes) + 1 / len(other.takes))
+    if min(len(one.takes), len(other.takes)) >= _MANY:
+        most *= 2  # the test of significance tells them apart more finely
     found = []
     for models, *chains in zip(parser.models, one.chains, other.chains, strict=True):
         ours, theirs = (models.scaled(chain.states, len(chain.shares)) for chain in chains)
@@ -46,32 +53,76 @@ def differences(one: Group, other: Group, parser: Parser) -> list[float]:
     return found
 
 
-def _split(group: Group, parser: Parser) -> list[Group]:
-    if len(group.takes) < 2:
-        return [group]
-    # A take too short for a chain has no share in it, and so stands out.
-    rows = np.array(
-        [
-            np.concatenate([chain.shares.get(number, 0 * chain.states).ravel() for chain in group.chains])
-            for number in range(len(group.takes))
-        ]
-    )
+def _kinship(group: Group, side: int) -> np.ndarray:
+    """Takes x takes: how far each two depart from the average in the same way."""
+    chain = group.chains[side]
+    # A take too short for the chain has no share in it, and so stands out.
+    rows = np.array([chain.shares.get(number, 0 * chain.states).ravel() for number in range(len(group.takes))])
     rows -= rows.mean(0)
-    tried = []
-    for direction in np.linalg.eigh(rows @ rows.T)[1].T[::-1][: min(_CANDIDATES, len(rows) - 1)]:
-        order = np.argsort(direction, kind="stable")
-        sizes = np.arange(1, len(order))
-        cut = 1 + int(np.argmax(np.cumsum(direction[order])[:-1] ** 2 / (sizes * (len(order) - sizes))))
-        halves = [group_of([group.takes[number] for number in half], parser) for half in (order[:cut], order[cut:])]
-        tried.append((sum(differences(*halves, parser)), halves))
-    difference, halves = max(tried, key=lambda each: each[0])
-    return [part for half in halves for part in _split(half, parser)] if difference > 1 else [group]
+    return rows @ rows.T
+
+
+def _same_neighbours(group: Group, side: int) -> list[np.ndarray]:
+    """For each two takes, whether the same thing comes before them, and after them."""
+    ones, others = np.triu_indices(len(group.takes), 1)
+    neighbours = [family.neighbours(side, pair, slot) for family, slot, pair in group.takes]
+    numbered = (np.array([ends.index(each) for each in ends]) for ends in zip(*neighbours, strict=True))
+    return [numbers[ones] == numbers[others] for numbers in numbered]
+
+
+def _significance(group: Group, side: int, first_half: np.ndarray) -> float:
+    """How many standard errors more alike takes are within each half than across, unless neighbours explain it."""
+    ones, others = np.triu_indices(len(group.takes), 1)
+    signs = (first_half - first_half.mean()) / first_half.std()
+    together = signs[ones] * signs[others]
+    neighbours = [_same_neighbours(group, each) for each in SIDES]
+    if any(together[same].sum() > _BY_NEIGHBOURS * (same.sum() + 10) for ends in neighbours for same in ends):
+        return 0
+    strata = 2 * neighbours[side][0] + neighbours[side][1]
+
+    def within_strata(values: np.ndarray) -> np.ndarray:
+        return values - (np.bincount(strata, values) / np.maximum(np.bincount(strata), 1))[strata]
+
+    terms = within_strata(_kinship(group, side)[ones, others]) * within_strata(together)
+    return float(terms.sum() / (np.linalg.norm(terms) + 1e-9))
+
+
+def _halvings(kinship: np.ndarray) -> Iterator[np.ndarray]:
+    sizes = np.arange(1, len(kinship))
+    for direction in np.linalg.eigh(kinship)[1].T[::-1][: min(_CANDIDATES, len(sizes))]:
+        ranked = np.sort(direction)
+        yield direction <= ranked[np.argmax(np.cumsum(ranked)[:-1] ** 2 / (sizes * sizes[::-1]))]
+
+
+def _split(group: Group, parser: Parser) -> list[Group]:
+    """A group is two if its halves differ plainly, or if one language's halves also differ in the other."""
+
+    def halves(first: np.ndarray) -> list[Group]:
+        return [group_of(list(itertools.compress(group.takes, half)), parser) for half in (first, ~first)]
+
+    kinships = [_kinship(group, side) for side in SIDES]
+    tried = [
+        (_significance(group, 1 - side, first) / _SIGNIFICANT, first)
+        for side in (SIDES if len(group.takes) >= _LEAST_TO_TEST else ())
+        for first in _halvings(kinships[side])
+        if not first.all()
+    ]
+    if max((evidence for evidence, _ in tried), default=0) <= 1:
+        tried = [
+            (sum(differences(*halves(first), parser)), first) for first in _halvings(sum(kinships)) if not first.all()
+        ]
+    evidence, first = max(tried, key=lambda each: each[0], default=(0, np.zeros(0)))
+    return [part for half in halves(first) for part in _split(half, parser)] if evidence > 1 else [group]
 
 
 def _merged(groups: list[Group], parser: Parser) -> list[Group]:
     apart = {(a, b): sum(differences(a, b, parser)) for a, b in itertools.combinations(groups, 2)}
     while apart and apart[closest := min(apart, key=apart.__getitem__)] < 0.9:
+        del apart[closest]
         joined = group_of(closest[0].takes + closest[1].takes, parser)
+        first = np.arange(len(joined.takes)) < len(closest[0].takes)
+        if len(first) >= _LEAST_TO_TEST and min(_significance(joined, side, first) for side in SIDES) > _DISTINCT:
+            continue
         groups = [group for group in groups if group not in closest]
         apart = {two: value for two, value in apart.items() if two[0] not in closest and two[1] not in closest}
         apart |= {(joined, group): sum(differences(joined, group, parser)) for group in groups}

@@ -13,8 +13,9 @@ import numpy as np
 from phrasebox.learning.recurrence import Profiles
 
 _ROUNDS = 6
-_SETTLING = 4
-_MOST_SEEDS = 1200
+_SETTLING = 3
+_MOST_ASKED = 20
+_MOST_SEEDS = 800
 _LEAST_STRENGTH = 4.0
 
 
@@ -78,7 +79,8 @@ def _above_the_gap(values: np.ndarray, least: int) -> np.ndarray:
 def _settle(sides: list[Profiles], members: np.ndarray) -> np.ndarray:
     """Ask the members where else they recur, in both languages, until the answer stays the same."""
     for _ in range(_SETTLING):
-        recurrences = [_listen(side.scores, side.starts, members)[2] for side in sides]
+        asked = members[:: -(-len(members) // _MOST_ASKED)]
+        recurrences = [_listen(side.scores, side.starts, asked)[2] for side in sides]
         levels = [max(recurrence[members].mean(), 0.1) for recurrence in recurrences]
         # A side on which the members stand out more has more say, and either can veto.
         votes = sum(np.minimum(r / level, 1) * level**2 for r, level in zip(recurrences, levels, strict=True))

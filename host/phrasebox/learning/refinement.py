@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from phrasebox.learning.adaptation import adapt
-from phrasebox.learning.extents import reconcile
+from phrasebox.learning.extents import balance, reconcile
 from phrasebox.learning.family import SIDES, UNKNOWN, Family, Parse, Speech, classes
 from phrasebox.learning.grouping import regroup
 from phrasebox.learning.hearing import Heard
@@ -110,6 +110,8 @@ def refine(
     for round in range(ROUNDS):
         if round in (0, 1, 3):
             reconcile(families, speech)
+        if round < ROUNDS - 1:
+            balance(families, speech)
         if round in (2, 4) and families:
             speech = _sharpened(families, speech, heard)
         parser = Parser(families, speech)
