@@ -1,5 +1,6 @@
 """A pattern while it is being learnt: the pairs that follow it, and where each is cut in each language."""
 
+import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 SOURCE, TARGET = SIDES = 0, 1
 UNKNOWN = -1  # a filler that has been heard in no other pair
 
+_LEAST_FIXED = 6  # frames
 _LEAST_SHARED = 0.2  # of one slot's takes
 
 Speech = list[list[np.ndarray]]  # for each side and pair, its frames as unit vectors
@@ -54,6 +56,18 @@ class Family:
     def has_words(self, side: int, step: int) -> bool:
         """Whether most pairs say something in this step."""
         return bool(self.lengths(side)[step] >= 3)
+
+    def is_sound(self) -> bool:
+        """It has fixed words on both sides, and its slots vary freely. If not, it is several patterns in one."""
+        if min(self.lengths(side)[::2].sum() for side in SIDES) < _LEAST_FIXED:
+            return False
+        fillers = np.array([parse.fillers for parse in self.parses.values()])
+        same = (fillers[:, None] == fillers) & (fillers != UNKNOWN)
+        for two in itertools.combinations(self.slots, 2):
+            _, islands = connected_components(same[..., two].any(-1), directed=False)
+            if np.count_nonzero(np.bincount(islands) >= max(3, len(fillers) / 10)) > 1:
+                return False
+        return True
 
     def heard(self, slot: int) -> set[int]:
         return {parse.fillers[slot] for parse in self.parses.values()} - {UNKNOWN}

@@ -91,7 +91,8 @@ def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
 def _predicts(family: Family, parser: Parser) -> bool:
     """A pattern that is more than chance would have said many of its pairs without having heard them."""
     predicted = sum(not _unvouched(parse, pair, parser) for pair, parse in family.parses.items())
-    return len(family.parses) >= LEAST_PAIRS and predicted >= max(2, _LEAST_PREDICTED * len(family.parses))
+    enough = len(family.parses) >= LEAST_PAIRS and predicted >= max(2, _LEAST_PREDICTED * len(family.parses))
+    return enough and family.is_sound()
 
 
 def _verify(families: list[Family], parser: Parser) -> dict[int, Reading]:

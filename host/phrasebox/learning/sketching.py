@@ -11,6 +11,7 @@ from phrasebox.learning.recurrence import STEP, Profiles
 
 LEAST_PAIRS = 3
 _LEAST_CONTRAST = 0.08  # by which a filler recurs more in its own pairs than in the rest of the family
+_LEAST_CARRIER = 0.22  # by which fixed words recur more in their family than where they are not said
 _PLACE_SPREAD = 0.13  # of the fillers of one slot, as a share of the sentence
 _NEW_SLOT = -3.0  # log odds
 _MISTAKEN = 0.1  # how often a part is claimed for a pair that has another one in that slot
@@ -118,18 +119,28 @@ def _family(members: np.ndarray, parts: list[Part], sides: list[Profiles], speec
             family.parses[pair] = Parse([column.fillers.get(pair, UNKNOWN) for column in columns], within)
         squeezed = [n for n in family.slots if not all(family.has_words(side, family.step(side, n)) for side in SIDES)]
         if not squeezed:
-            return family
+            return family if family.is_sound() else None
         del columns[squeezed[-1]]  # the weakest
     return None
+
+
+def _carries(part: Part, sides: list[Profiles]) -> bool:
+    """Whether its pairs have words in common in both languages, and not only a tune or a syllable."""
+    for side, cores in zip(sides, part.cores, strict=True):
+        rows = np.array([side.of(pair)[core] for pair, core in zip(part.members, cores, strict=True)])
+        among = rows[:, part.members][~np.eye(len(rows), dtype=bool)]
+        if np.quantile(among, 0.3) < np.quantile(rows, 0.15) + _LEAST_CARRIER:
+            return False
+    return True
 
 
 def sketch(parts: list[Part], sides: list[Profiles], speech: Speech) -> list[Family]:
     """A filler's number is its part's."""
     families, free = [], set(range(len(sides[0].starts) - 1))
-    for carrier in parts:
+    for carrier in sorted(parts, key=lambda part: -part.strength / np.sqrt(len(part.members))):
         members = np.array([pair for pair in carrier.members if pair in free], int)
         enough = len(members) >= max(LEAST_PAIRS, 0.7 * len(carrier.members))
-        if enough and (family := _family(members, parts, sides, speech)):
+        if enough and _carries(carrier, sides) and (family := _family(members, parts, sides, speech)):
             families.append(family)
             free -= family.parses.keys()
     return families
