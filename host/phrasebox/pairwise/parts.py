@@ -11,13 +11,19 @@ from phrasebox.pairwise.curves import MIDDLE, distance_curves, obvious_minima
 COMMON, DIFFERENT = "0", "1"  # a step's mark, as in the paper's Figure 6
 NOWHERE = -1
 FRAGMENT = 2  # steps; a part no longer than this belongs to its neighbours
-_LEAST_MINIMA = 4  # three fall in line by chance too often
+_LEAST_MINIMA = 5  # fewer fall in line by chance too often
 _DRIFT = 2  # frames that the two utterances may drift apart between minima, and one more for each step
 
 _SMALL_DIFFERENT = re.compile(f"(?<=0)1{{1,{FRAGMENT}}}(?!1)|(?<!1)1{{1,{FRAGMENT}}}(?=0)")
 _SMALL_COMMON = re.compile(f"(?<=1)0{{1,{FRAGMENT}}}(?!0)|(?<!0)0{{1,{FRAGMENT}}}(?=1)")
 
 Partners = list[int]  # for each step, the step of the other utterance that sounds the same, or NOWHERE
+
+
+def _without_lone_ends(series: list[int]) -> list[int]:
+    """A lone minimum beyond a gap is as likely chance, and would draw a word's first sound into its neighbour."""
+    joined = [step for step in series if step - 1 in series or step + 1 in series]
+    return [step for step in series if joined and joined[0] <= step <= joined[-1]]
 
 
 def sequences(obvious: np.ndarray, nearest: np.ndarray) -> list[list[int]]:
@@ -32,7 +38,7 @@ def sequences(obvious: np.ndarray, nearest: np.ndarray) -> list[list[int]]:
                 break
         else:
             found.append([step])
-    return [series for series in found if len(series) >= _LEAST_MINIMA]
+    return [part for series in found if len(series) >= _LEAST_MINIMA and (part := _without_lone_ends(series))]
 
 
 def _common_frames(test: np.ndarray, reference: np.ndarray) -> Iterator[np.ndarray]:

@@ -30,15 +30,19 @@ class Selection:
     phrases: list[list[Rule]]
 
 
-def reading(comparisons: Comparisons, form: Rule, pair: int) -> Rule | None:
+def _heard_in(comparisons: Comparisons, rule: Rule, pair: int) -> bool:
+    return all(
+        agreement(rule.layouts[language], comparisons.partners(language, rule.pair, pair)) >= LEAST_AGREEMENT
+        for language in SIDES
+    )
+
+
+def _reading(comparisons: Comparisons, form: Rule, pair: int) -> Rule | None:
     """The form as this pair says it, if the pair matches it in both languages and has speech for each variable."""
-    if pair == form.pair:
-        return form
+    if not _heard_in(comparisons, form, pair):
+        return None
     layouts = []
-    for language in SIDES:
-        layout = form.layouts[language]
-        if agreement(layout, comparisons.partners(language, form.pair, pair)) < LEAST_AGREEMENT:
-            return None
+    for language, layout in enumerate(form.layouts):
         marks = comparisons.marks(language, comparisons.whole(pair), form)
         if shape(marks) != shape(layout).translate(_AS_MARKS):
             return None
@@ -54,7 +58,7 @@ def _worth(takes: list[Rule]) -> float:
 
 def _forms(rulebook: Rulebook, pairs: list[int]) -> list[list[Rule]]:
     candidates = [
-        [form, *filter(None, (reading(rulebook.comparisons, form, pair) for pair in pairs if pair != form.pair))]
+        [form, *filter(None, (_reading(rulebook.comparisons, form, pair) for pair in pairs if pair != form.pair))]
         for form in rulebook
         if form.is_sentence and 0 < len(form.variables[0]) <= MOST_VARIABLES
     ]
@@ -71,7 +75,10 @@ def _grouped(comparisons: Comparisons, rules: list[Rule]) -> list[list[Rule]]:
 
     def alike(rule: Rule, other: Rule) -> bool:
         outcome = comparisons.compare(rule, other) if rule.pair != other.pair else None
-        return outcome is not None and outcome.kind is RuleType.ALIKE
+        if outcome is None or outcome.kind is not RuleType.ALIKE:
+            return False
+        # Repair may have swallowed the one syllable that tells two words apart.
+        return _heard_in(comparisons, rule, other.pair) or _heard_in(comparisons, other, rule.pair)
 
     groups: list[list[Rule]] = []
     for rule in rules:
