@@ -97,5 +97,5 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
     takes = assembler.takes()
     tuned, listeners = listeners_of(network, takes, heard[SOURCE])
     rules = assembler.rules(tuned, listeners)
-    rules.most_doubt = calibrate(rules, [(listeners[key], pairs[pair]) for key in takes for pair, _ in takes[key]])
+    calibrate(rules, [(listeners[key], pairs[pair]) for key in takes for pair, _ in takes[key]])
     return rules
