@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from phrasebox import pairwise
 from phrasebox.corpus.importing import read_corpus
-from phrasebox.corpus.pair import Unused
+from phrasebox.corpus.pair import Pair, Unused
 from phrasebox.errors import PhraseboxError
 from phrasebox.files import write_atomically
 from phrasebox.hardware import DEFAULT_BOARD, FIRMWARE_RAM, Board, load_board, ram_bytes
@@ -35,6 +35,11 @@ class Summary:
     ram_bytes: int
     board: Board | None
     unused: list[Unused]
+    alike: list[tuple[str, str]]  # pairs whose phrases or fillers sound alike, the most alike first
+
+
+def _named(pair: Pair) -> str:
+    return f"{pair.origin} ({pair.label})" if pair.label else pair.origin
 
 
 def _check_destination(output: Path) -> None:
@@ -83,4 +88,5 @@ def learn(
         ram_bytes=ram_bytes(Dictionary(io.BytesIO(book))),
         board=target,
         unused=unused,
+        alike=[(_named(one), _named(other)) for one, other in rules.alike],
     )

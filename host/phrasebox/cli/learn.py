@@ -10,6 +10,8 @@ from phrasebox.hardware import DEFAULT_BOARD, board_names
 if TYPE_CHECKING:
     from phrasebox.teaching import Summary
 
+_MOST_ALIKE = 10
+
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
@@ -28,14 +30,21 @@ def describe(summary: "Summary", output: Path) -> str:
         f"  Rules      {_counted(summary.phrases, 'whole phrase')}, {_counted(summary.patterns, 'pattern')}, "
         f"{_counted(summary.fillers, 'filler')} in {_counted(summary.classes, 'class')}",
         f"  Sentences  {summary.sentences:,}",
-        f"  Flash      {against(summary.flash_bytes, board and board.free_flash)}",
-        f"  RAM        {against(summary.ram_bytes, board and board.heap)}",
+        f"  Flash      {against(summary.flash_bytes, board.free_flash if board else None)}",
+        f"  RAM        {against(summary.ram_bytes, board.heap if board else None)}",
     ]
     if board and summary.flash_bytes > board.free_flash // 2:
         lines.append("It takes over half of the flash, so an update has to erase it first.")
     if summary.unused:
         lines.append(f"Could not use {_counted(len(summary.unused), 'pair')}:")
         lines += [f"  {unused.origin}: {unused.reason}" for unused in summary.unused]
+    if summary.alike:
+        lines.append(
+            "These sound alike, so either may be refused. Reword one, or give both one target if they mean the same:"
+        )
+        lines += [f"  {one} and {other}" for one, other in summary.alike[:_MOST_ALIKE]]
+        if len(summary.alike) > _MOST_ALIKE:
+            lines.append(f"  and {len(summary.alike) - _MOST_ALIKE} more, less alike")
     return "\n".join(lines)
 
 

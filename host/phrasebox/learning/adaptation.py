@@ -37,7 +37,7 @@ def _ideals(takes: list[np.ndarray], vectors: list[np.ndarray]) -> Iterator[tupl
     """Each take, what its frames would be if it were the average take, and how many made that average."""
     for chain in wordings(vectors):
         sums = sum(state_sums(takes[number].mean(0), path) for number, path in chain.paths.items())
-        means = sums / sum(np.bincount(path) for path in chain.paths.values()).astype(np.float32)[:, None]
+        means = sums / np.bincount(np.concatenate(list(chain.paths.values()))).astype(np.float32)[:, None]
         for number, path in chain.paths.items():
             yield takes[number], means[path], len(chain.paths)
 

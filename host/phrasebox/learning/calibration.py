@@ -1,8 +1,6 @@
 """How much doubt this phrasebook can bear, found by playing its own phrases to it as if they were never taught."""
 
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
@@ -10,60 +8,84 @@ from phrasebox.corpus.pair import Pair
 from phrasebox.learning.hearing import Condition, as_pressed, in_the_field
 from phrasebox.learning.rules import Filler, Rules
 from phrasebox.packing.fitting import without_speech
-from phrasebox.packing.listening import chain_owners, listening_sections
+from phrasebox.packing.listening import chain_owners, listening_sections, place_values
 from phrasecore.dictionary import Dictionary
 from phrasecore.features import HOP
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 
 USUAL_DOUBT = 2000  # lets about one unknown phrase in twenty through, over many phrasebooks
-_CONDITIONS = (Condition(100, 45, room=False), Condition(100, 10, room=True))
+_QUIET, _FIELD = Condition(100, 45, room=False), Condition(100, 10, room=True)
 _MOST_TRIALS = 120
 _TRUST = 0.3
 _RULED_OUT = 10_000
 _LET_THROUGH = 0.05
+_ALIKE_DOUBT = 800  # with which one phrase would be taken for another
 
 
-@contextmanager
-def _forgetting(filler: Filler, rules: Rules, chains: np.ndarray) -> Iterator[None]:
-    """Each of the filler's chains is replaced by a neighbour from its class, which keeps them in order."""
-    before = chains.copy()
-    first = 0
-    for owners in chain_owners(rules).values():
-        others = np.flatnonzero([owner is not filler for owner in owners])
-        if len(others) < len(owners):
+class _Impostors:
+    """The board's own decoder, made to forget one filler at a time."""
+
+    def __init__(self, rules: Rules, said: list[tuple[Filler, Pair]]) -> None:
+        self._rules, self._owners = rules, chain_owners(rules)
+        self._random = np.random.default_rng(0)
+        self._voices = [pair.target.samples for _, pair in said]
+        self._translator = Translator(
+            Dictionary(io.BytesIO(without_speech(rules, listening_sections(rules)))), Kernels()
+        )
+        self._chains = np.frombuffer(self._translator.decoder.chains, "<u4").reshape(-1, 2)
+        self._all_chains = self._chains.copy()
+        fixed = {slot.fillers[0] for slot in self._owners if len(slot.fillers) == 1}
+        self.trials = [(filler, pair) for filler, pair in said if filler not in fixed]
+
+    def _forget(self, filler: Filler) -> None:
+        """Each of its chains is replaced by a neighbour from its class, which keeps them in order."""
+        first = 0
+        for owners in self._owners.values():
+            others = np.flatnonzero([owner is not filler for owner in owners])
             nearest = others[np.minimum(np.searchsorted(others, range(len(owners))), len(others) - 1)]
-            chains[first : first + len(owners)] = before[first + nearest]
-        first += len(owners)
-    yield
-    chains[:] = before
+            self._chains[first : first + len(owners)] = self._all_chains[first + nearest]
+            first += len(owners)
+
+    def doubt(self, filler: Filler, pair: Pair, condition: Condition) -> int:
+        self._forget(filler)
+        samples = in_the_field(as_pressed(pair.source.samples, self._random), condition, self._voices, self._random)
+        self._translator.start()
+        for hop in samples[: len(samples) // HOP * HOP].reshape(-1, HOP):
+            self._translator.push(hop)
+        self._translator.finish()
+        doubt = self._translator.decoder.doubt
+        return _RULED_OUT if doubt is None else doubt
+
+    def taken_for(self) -> list[Filler]:
+        """The fillers of the last trial's best sentence."""
+        decoder = self._translator.decoder
+        pattern = self._rules.all_patterns[decoder.pattern]
+        places = zip(pattern.slots, place_values(pattern), strict=True)
+        return [slot.fillers[decoder.sentence // value % len(slot.fillers)] for slot, value in places]
 
 
-def _impostor_doubts(rules: Rules, said: list[tuple[Filler, Pair]]) -> np.ndarray:
-    random = np.random.default_rng(0)
-    choices = {filler for slot in chain_owners(rules) if len(slot.fillers) > 1 for filler in slot.fillers}
-    choices -= {slot.fillers[0] for slot in chain_owners(rules) if len(slot.fillers) == 1}
-    trials = [trial for trial in said if trial[0] in choices]
-    translator = Translator(Dictionary(io.BytesIO(without_speech(rules, listening_sections(rules)))), Kernels())
-    chains = np.frombuffer(translator.decoder.chains, "<u4").reshape(-1, 2)
-    voices = [pair.target.samples for _, pair in said]
-    doubts = []
-    for number in random.permutation(len(trials))[:_MOST_TRIALS]:
-        filler, pair = trials[number]
-        with _forgetting(filler, rules, chains):
-            for condition in _CONDITIONS:
-                samples = in_the_field(as_pressed(pair.source.samples, random), condition, voices, random)
-                translator.start()
-                for hop in samples[: len(samples) // HOP * HOP].reshape(-1, HOP):
-                    translator.push(hop)
-                translator.finish()
-                doubts.append(_RULED_OUT if translator.decoder.doubt is None else translator.decoder.doubt)
-    return np.array(doubts)
-
-
-def calibrate(rules: Rules, said: list[tuple[Filler, Pair]]) -> int:
+def _most_doubt(impostors: _Impostors) -> int:
     """The usual limit, moved part of the way that the trials suggest: they are few, and easier than real strangers."""
-    doubts = np.minimum(_impostor_doubts(rules, said), _RULED_OUT)
+    chosen = np.random.default_rng(0).permutation(len(impostors.trials))[:_MOST_TRIALS]
+    doubts = [impostors.doubt(*impostors.trials[n], condition) for n in chosen for condition in (_QUIET, _FIELD)]
     if len(doubts) < 1 / _LET_THROUGH:
         return USUAL_DOUBT
     return USUAL_DOUBT + int(np.clip(_TRUST * (np.quantile(doubts, _LET_THROUGH) - USUAL_DOUBT), -500, 300))
+
+
+def _alike(impostors: _Impostors) -> list[tuple[Pair, Pair]]:
+    examples = dict(reversed(impostors.trials))
+    found: dict[frozenset[Filler], tuple[int, Pair, Pair]] = {}
+    for filler, pair in reversed(examples.items()):
+        if (doubt := impostors.doubt(filler, pair, _QUIET)) <= _ALIKE_DOUBT:
+            own = {other for other, its_pair in impostors.trials if its_pair is pair}
+            for rival in (other for other in impostors.taken_for() if other in examples and other not in own):
+                found.setdefault(frozenset((filler, rival)), (doubt, pair, examples[rival]))
+    return [(pair, other) for _, pair, other in sorted(found.values(), key=lambda each: each[0])]
+
+
+def calibrate(rules: Rules, said: list[tuple[Filler, Pair]]) -> None:
+    """Set `most_doubt` and `alike`, given each filler with each pair that says it."""
+    impostors = _Impostors(rules, said)
+    rules.most_doubt, rules.alike = _most_doubt(impostors), _alike(impostors)

@@ -63,7 +63,7 @@ def averaged(stretches: list[np.ndarray], states: np.ndarray, chosen: Sequence[i
     for _ in range(_ROUNDS if len(usable) > 1 else 1):
         paths = {number: align(stretches[number] @ states.T) for number in usable}
         shares = {number: unit(state_sums(stretches[number], path)) for number, path in paths.items()}
-        states = unit(sum(shares.values()))
+        states = unit(np.sum(list(shares.values()), 0))
     return Chain(states, paths, shares)
 
 

@@ -11,7 +11,6 @@ from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot, Speech, clas
 _REACH = 14  # frames beyond its present cuts
 _BALANCE_REACH = 6
 _LEAST_TO_BALANCE = 20  # pairs
-_ALIKE = 0.36
 _COMPARISONS = 12  # between two slots
 
 
@@ -24,8 +23,8 @@ def _takes(slot: Slot, side: int) -> dict[int, list[tuple[int, slice]]]:
     return takes
 
 
-def _growth(slot: Slot, other: Slot, side: int, recordings: list[np.ndarray]) -> list:
-    """How far past each cut here reach the other slot's fillers as they are cut, and all that the two have in common."""
+def _growth(slot: Slot, other: Slot, side: int, recordings: list[np.ndarray], alike: float) -> list:
+    """How far past the cuts here reach the other slot's fillers as cut, and all that the two have in common."""
     ours, theirs = _takes(slot, side), _takes(other, side)
     shared = sorted(ours.keys() & theirs.keys())
     found = []
@@ -35,7 +34,7 @@ def _growth(slot: Slot, other: Slot, side: int, recordings: list[np.ndarray]) ->
         start = max(span.start - _REACH, 0)
         here = recordings[pair][start : span.stop + _REACH]
         theres = [recordings[partner][max(its_span.start - reach, 0) : its_span.stop + reach] for reach in (0, _REACH)]
-        stretches = [common_stretch(here @ there.T - np.float32(_ALIKE)) for there in theres]
+        stretches = [common_stretch(here @ there.T - np.float32(alike)) for there in theres]
         found.append([(span.start - start - first, start + end - span.stop) for first, end in stretches])
     return found
 
@@ -58,14 +57,19 @@ def _move(family: Family, side: int, growths: dict[int, np.ndarray]) -> None:
         parse.cuts[side] = np.maximum.accumulate(parse.cuts[side])
 
 
-def reconcile(families: list[Family], speech: Speech) -> None:
-    """Move the cuts so that "the" or "o'clock" is part of a class's fillers in all its slots, or in none."""
+def reconcile(families: list[Family], speech: Speech, alike: float) -> None:
+    """Move the cuts so that "the" or "o'clock" is part of a class's fillers in all its slots, or in none.
+
+    Frames more `alike` than this are the same sound.
+    """
     for side in SIDES:
         growths: dict[Family, dict[int, np.ndarray]] = defaultdict(dict)
         for slots in classes(families):
             for family, number in slots:
                 found = [
-                    _growth((family, number), other, side, speech[side]) for other in slots if other[0] is not family
+                    _growth((family, number), other, side, speech[side], alike)
+                    for other in slots
+                    if other != (family, number)
                 ]
                 if medians := [np.median(each, 0) for each in found if each]:
                     widest, common = np.max(medians, 0)[0], np.min(medians, 0)[1]
@@ -80,7 +84,8 @@ def _coherence(frames: np.ndarray, fillers: np.ndarray) -> np.ndarray:
     """For each offset, the mean product of two takes with the same filler. `frames` is takes x offsets x width."""
     groups = [frames[fillers == filler] for filler in np.unique(fillers[fillers != UNKNOWN])]
     twos = sum(len(group) * (len(group) - 1) for group in groups)
-    return sum(np.square(group.sum(0)).sum(-1) - np.square(group).sum((0, 2)) for group in groups) / max(twos, 1)
+    products = [np.square(group.sum(0)).sum(-1) - np.square(group).sum((0, 2)) for group in groups]
+    return sum(products, np.zeros(frames.shape[1])) / max(twos, 1)
 
 
 def balance(families: list[Family], speech: Speech) -> None:

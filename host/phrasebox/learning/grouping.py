@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from phrasebox.learning.alignment import warp, worst_run
 from phrasebox.learning.chains import Chain, average
-from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot
+from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot, classes
 from phrasebox.learning.parsing import Parser
 
 _ALIKE = 0.85
 _MOST_DIFFERENCE = 2.0  # between two groups of many takes of one filler
 _CHANCE_DIFFERENCE = 0.5  # more, for a group of one
 _SHORT = 6  # states; fewer have less room to differ
+_SAME = 0.9  # a little below what splits a group, so that none goes back and forth
 _CANDIDATES = 3
 _LEAST_TO_TEST = 10  # takes
 _MANY = 20
@@ -97,8 +99,9 @@ def _halvings(kinship: np.ndarray) -> Iterator[np.ndarray]:
 def _split(group: Group, parser: Parser) -> list[Group]:
     """A group is two if its halves differ plainly, or if one language's halves also differ in the other."""
 
-    def halves(first: np.ndarray) -> list[Group]:
-        return [group_of(list(itertools.compress(group.takes, half)), parser) for half in (first, ~first)]
+    def halves(first: np.ndarray) -> tuple[Group, Group]:
+        one, other = (group_of(list(itertools.compress(group.takes, half)), parser) for half in (first, ~first))
+        return one, other
 
     kinships = [_kinship(group, side) for side in SIDES]
     tried = [
@@ -108,16 +111,15 @@ def _split(group: Group, parser: Parser) -> list[Group]:
         if not first.all()
     ]
     if max((evidence for evidence, _ in tried), default=0) <= 1:
-        tried = [
-            (sum(differences(*halves(first), parser)), first) for first in _halvings(sum(kinships)) if not first.all()
-        ]
+        plain = (first for first in _halvings(np.sum(kinships, 0)) if not first.all())
+        tried = [(sum(differences(*halves(first), parser)), first) for first in plain]
     evidence, first = max(tried, key=lambda each: each[0], default=(0, np.zeros(0)))
     return [part for half in halves(first) for part in _split(half, parser)] if evidence > 1 else [group]
 
 
 def _merged(groups: list[Group], parser: Parser) -> list[Group]:
     apart = {(a, b): sum(differences(a, b, parser)) for a, b in itertools.combinations(groups, 2)}
-    while apart and apart[closest := min(apart, key=apart.__getitem__)] < 0.9:
+    while apart and apart[closest := min(apart, key=apart.__getitem__)] < _SAME:
         del apart[closest]
         joined = group_of(closest[0].takes + closest[1].takes, parser)
         first = np.arange(len(joined.takes)) < len(closest[0].takes)
@@ -141,7 +143,20 @@ def groups_in(slots: list[Slot], parser: Parser) -> list[Group]:
 
 def regroup(slots: list[Slot], parser: Parser, numbers: Iterator[int]) -> None:
     """Split the fillers that are two, join those that are one, and number them afresh."""
-    for group in _merged([part for group in groups_in(slots, parser) for part in _split(group, parser)], parser):
+    parts = [part for whole in groups_in(slots, parser) for part in _split(whole, parser)]
+    for group in _merged(parts, parser):
         filler = next(numbers)
         for family, slot, pair in group.takes:
             family.parses[pair].fillers[slot] = filler
+
+
+def joined_classes(families: list[Family], parser: Parser) -> list[list[Slot]]:
+    """The classes, with those joined that prove to have two fillers in common."""
+    apart = classes(families)
+    groups = [groups_in(slots, parser) for slots in apart]
+    linked = np.eye(len(apart), dtype=bool)
+    for one, other in itertools.combinations(range(len(apart)), 2):
+        twins = (any(sum(differences(a, b, parser)) < _SAME for b in groups[other]) for a in groups[one])
+        linked[one, other] = sum(twins) >= 2
+    count, labels = connected_components(linked, directed=False)
+    return [[slot for slots in itertools.compress(apart, labels == each) for slot in slots] for each in range(count)]

@@ -83,7 +83,7 @@ def _spoken(network: Network, power: np.ndarray, inputs: np.ndarray) -> np.ndarr
     speech_row = network.layers[-1].affine()[-EXTRAS]
     spoken = (inputs @ speech_row[:-1] + speech_row[-1] > 128) & (power > power.max() * _FAINTEST)
     spoken[:LEAD_FRAMES] = spoken[-LEAD_FRAMES:] = False
-    stretches, count = ndimage.label(ndimage.binary_closing(spoken, np.ones(_LONGEST_GAP + 1)))
+    stretches, count = ndimage.label(ndimage.binary_closing(spoken, np.ones(_LONGEST_GAP + 1, bool)))
     kept = np.zeros(len(spoken), bool)
     for stretch in (stretches == number + 1 for number in range(count)):
         # Breaths and clicks are short or faint.

@@ -60,7 +60,7 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
     )
     progress("Tuning", 0, 1)
     rules, said = rules_of(network, grammar, targets, heard)
-    rules.most_doubt = calibrate(rules, [(filler, pairs[pair]) for filler, pair in said])
+    calibrate(rules, [(filler, pairs[pair]) for filler, pair in said])
     return rules
 
 

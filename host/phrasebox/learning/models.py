@@ -48,7 +48,7 @@ class Models:
         shares = defaultdict(list)
         for number, share in chain.shares.items():
             shares[takes[number][0]].append(share)
-        return _Model(sum(chain.shares.values()), dict(shares), len(chain.shares))
+        return _Model(np.sum(list(chain.shares.values()), 0), dict(shares), len(chain.shares))
 
     def _typical_agreement(self) -> float:
         """The mean product of two takes of one filler."""

@@ -17,6 +17,7 @@ _SETTLING = 3
 _MOST_ASKED = 20
 _MOST_SEEDS = 800
 _LEAST_STRENGTH = 4.0
+_SPREADS = np.float32(0.02), np.float32(0.125)  # a few large families would make all else look small
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def _standardised(profiles: Profiles) -> Profiles:
     scores[own] = 0
     scores -= scores.sum(1, keepdims=True) / (scores.shape[1] - 1)
     scores[own] = 0
-    return Profiles(scores / (scores.std() + np.float32(1e-9)), profiles.starts)
+    return Profiles(scores / np.clip(scores.std(), *_SPREADS), profiles.starts)
 
 
 def _above_the_gap(values: np.ndarray, least: int) -> np.ndarray:
@@ -80,11 +81,11 @@ def _settle(sides: list[Profiles], members: np.ndarray) -> np.ndarray:
     """Ask the members where else they recur, in both languages, until the answer stays the same."""
     for _ in range(_SETTLING):
         asked = members[:: -(-len(members) // _MOST_ASKED)]
-        recurrences = [_listen(side.scores, side.starts, asked)[2] for side in sides]
-        levels = [max(recurrence[members].mean(), 0.1) for recurrence in recurrences]
+        recurrences = np.array([_listen(side.scores, side.starts, asked)[2] for side in sides])
+        levels = np.maximum(recurrences[:, members].mean(1), 0.1)
         # A side on which the members stand out more has more say, and either can veto.
-        votes = sum(np.minimum(r / level, 1) * level**2 for r, level in zip(recurrences, levels, strict=True))
-        before, members = members, _above_the_gap(votes / sum(level**2 for level in levels), 2)
+        votes = np.average(np.minimum(recurrences / levels[:, None], 1), 0, levels**2)
+        before, members = members, _above_the_gap(votes, 2)
         if np.array_equal(before, members):
             break
     return members

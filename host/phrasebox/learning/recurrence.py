@@ -1,5 +1,6 @@
 """How well each moment of speech recurs in each other recording of its language."""
 
+import itertools
 from dataclasses import dataclass
 
 import numba
@@ -59,7 +60,7 @@ def profiles(recordings: list[np.ndarray]) -> Profiles:
     places = starts + _GAP * np.arange(len(starts))
     edges = np.r_[np.flatnonzero(np.diff(places[:-1] // _BLOCK, prepend=-1)), len(moments)]
     scores = np.empty((starts[-1], len(moments)), np.float32)
-    for first, end in zip(edges, edges[1:], strict=False):
+    for first, end in itertools.pairwise(edges):
         block = np.ascontiguousarray(spaced[places[first] : places[end]].T)
         for number, each in enumerate(moments):
             rows = scores[starts[number] : starts[number + 1], first:end]

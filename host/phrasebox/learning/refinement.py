@@ -8,17 +8,19 @@ import numpy as np
 
 from phrasebox.learning.adaptation import adapt
 from phrasebox.learning.extents import balance, reconcile
-from phrasebox.learning.family import SIDES, UNKNOWN, Family, Parse, Speech, classes
-from phrasebox.learning.grouping import regroup
+from phrasebox.learning.family import SIDES, UNKNOWN, Family, Parse, Slot, Speech, classes
+from phrasebox.learning.grouping import joined_classes, regroup
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.models import spans
 from phrasebox.learning.parsing import Parser, Reading
 from phrasebox.learning.sketching import LEAST_PAIRS
 
 ROUNDS = 6
+_RECONCILING = {0: 0.42, 1: 0.42, 3: 0.58, 4: 0.58}  # by round; sounds agree better once they are sharpened
 _SHRINKAGE = 0.15
 MOST_MISFIT = 2.5
 _LEAST_LIKENESS = 0.7
+_HOPELESS = 4.0
 _LEAST_PREDICTED = 0.4
 
 
@@ -37,10 +39,11 @@ def _sharpened(families: list[Family], speech: Speech, heard: list[list[Heard]])
 
 def _known(families: list[Family], parser: Parser) -> dict[Family, list[list[int]]]:
     """For each slot, the fillers of its class that have been heard more than once."""
-    known = {}
+    known: dict[Slot, list[int]] = {}
     for slots in classes(families):
         fillers = sorted(set().union(*(family.heard(slot) for family, slot in slots)))
-        known |= dict.fromkeys(slots, [filler for filler in fillers if parser.models[0].takes(filler, UNKNOWN) > 1])
+        repeated = [filler for filler in fillers if parser.models[0].takes(filler, UNKNOWN) > 1]
+        known |= dict.fromkeys(slots, repeated)
     return {family: [known[family, slot] for slot in family.slots] for family in families}
 
 
@@ -88,6 +91,11 @@ def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
             family.parses[pair] = parse
 
 
+def _promising(family: Family, readings: dict[int, Reading]) -> bool:
+    """Most of its pairs come near to fitting. Sorting the fillers of one that is hopeless takes very long."""
+    return bool(np.median([readings[pair].misfits.sum() for pair in family.parses]) < _HOPELESS)
+
+
 def _predicts(family: Family, parser: Parser) -> bool:
     """A pattern that is more than chance would have said many of its pairs without having heard them."""
     predicted = sum(not _unvouched(parse, pair, parser) for pair, parse in family.parses.items())
@@ -109,18 +117,21 @@ def refine(
     """Changes `families` in place. The first `phrases` pairs have different targets; the rest are further takes."""
     numbers = itertools.count(10**6)
     for round in range(ROUNDS):
-        if round in (0, 1, 3):
-            reconcile(families, speech)
+        if round in _RECONCILING:
+            reconcile(families, speech, _RECONCILING[round])
         if round < ROUNDS - 1:
             balance(families, speech)
         if round in (2, 4) and families:
             speech = _sharpened(families, speech, heard)
         parser = Parser(families, speech)
-        _reparse(families, parser, choosing=True)
+        readings = _reparse(families, parser, choosing=True)
+        if round == 1:
+            families[:] = [family for family in families if _promising(family, readings)]
         if round == 3:
             _adopt(families, parser, phrases)
-        for slots in classes(families) if round else ():
-            regroup(slots, parser, numbers)
+        if round:
+            for slots in joined_classes(families, parser) if round == 2 else classes(families):
+                regroup(slots, parser, numbers)
         tick()
     while True:  # until no pair rests on one that was thrown out
         parser = Parser(families, speech)

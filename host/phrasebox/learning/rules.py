@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from phrasebox.corpus.pair import Recording
+from phrasebox.corpus.pair import Pair, Recording
 from phrasebox.learning.network import Network
 
 
@@ -64,6 +64,7 @@ class Rules:
     phrases: list[tuple[Filler, Piece]]
     patterns: list[Pattern]
     most_doubt: int = 0  # the decoder refuses a sentence against which more speaks
+    alike: list[tuple[Pair, Pair]] = field(default_factory=list)  # that may be mistaken, the most alike first
 
     @cached_property
     def all_patterns(self) -> list[Pattern]:

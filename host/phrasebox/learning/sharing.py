@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 
-from phrasebox.learning.family import SOURCE, TARGET, Family, Slot, classes
+from phrasebox.learning.family import SOURCE, Family, Slot, classes
 from phrasebox.learning.grouping import Group, differences, groups_in
 from phrasebox.learning.parsing import Parser
 from phrasebox.learning.sketching import LEAST_PAIRS
@@ -14,13 +14,9 @@ _MOST_SENTENCES = 1 << 30  # that the board can number
 
 
 def _homonyms(slots: list[Slot], parser: Parser) -> list[tuple[Group, Group]]:
-    """Fillers that sound the same in the source and not in the target."""
-    found = []
-    for two in itertools.combinations(groups_in(slots, parser), 2):
-        difference = differences(*two, parser)
-        if difference[SOURCE] < _SAME_WORD < 0.5 < difference[TARGET]:
-            found.append(two)
-    return found
+    """Different fillers that sound the same in the source."""
+    twos = itertools.combinations(groups_in(slots, parser), 2)
+    return [two for two in twos if differences(*two, parser)[SOURCE] < _SAME_WORD]
 
 
 def _homes(group: Group) -> set[Slot]:
@@ -56,7 +52,16 @@ def slot_fillers(families: list[Family], parser: Parser) -> dict[Slot, tuple[int
     return fillers
 
 
-def says_more(family: Family, fillers: dict[Slot, tuple[int, ...]]) -> bool:
-    """Whether the pattern says a sentence that nobody recorded. If not, its pairs are safer whole."""
-    sentences = math.prod(len(fillers[family, slot]) for slot in family.slots)
-    return len({tuple(parse.fillers) for parse in family.parses.values()}) < sentences < _MOST_SENTENCES
+def useful(families: list[Family], parser: Parser) -> list[Family]:
+    """The patterns that say a sentence that nobody recorded, or lend to one. Other pairs are safer whole."""
+    fillers = slot_fillers(families, parser)
+    sentences = {family: math.prod(len(fillers[family, slot]) for slot in family.slots) for family in families}
+    families = [family for family in families if sentences[family] < _MOST_SENTENCES]
+    lent = {
+        filler
+        for family in families
+        if sentences[family] > len({tuple(parse.fillers) for parse in family.parses.values()})
+        for slot in family.slots
+        for filler in fillers[family, slot]
+    }
+    return [family for family in families if any(family.heard(slot) & lent for slot in family.slots)]

@@ -73,7 +73,7 @@ def listening_sections(rules: Rules) -> Sections:
         endings.append((end, sayings, sayings + len(pattern.sayings)))
         sayings += len(pattern.sayings)
 
-    if len(slots) > MOST_SLOTS or state_count >> search.STATE_BITS:
+    if len(slots) > MOST_SLOTS or state_count >> search.STATE_BITS or max(each.sentences for each in patterns) >> 30:
         raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
     survivors = max(SURVIVORS, len(chains) * 3 // 2)
     entries = sum(end - first for _, _, first, end, _ in slots.values())

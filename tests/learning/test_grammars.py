@@ -1,0 +1,93 @@
+"""Grammars of our own, in made-up languages: what is learnt, and what is said for sentences never recorded."""
+
+import itertools
+
+import numpy as np
+import pytest
+from voices import record, speak, words_said
+
+import phrasebox
+
+DOSES = ["one", "two", "three", "half"]
+TIMES = ["dawn", "noon", "dusk", "night", "meals"]
+TOWNS = ["north", "south", "east", "west", "centre"]
+COLOURS = ["red", "green", "blue", "white"]
+
+
+def sentences(source, target, **classes):
+    combinations = (dict(zip(classes, words, strict=True)) for words in itertools.product(*classes.values()))
+    return [(source.format(**each), target.format(**each)) for each in combinations]
+
+
+def divided(pairs, taught):
+    shuffled = [pairs[number] for number in np.random.default_rng(1).permutation(len(pairs))]
+    return shuffled[:taught], shuffled[taught:]
+
+
+@pytest.fixture
+def teach(tmp_path):
+    def learnt(pairs):
+        table, labels = record(tmp_path, pairs)
+        summary = phrasebox.learn(table, tmp_path / "book.pbd")
+        book, random = phrasebox.Phrasebook(tmp_path / "book.pbd"), np.random.default_rng(99)
+        return summary, lambda sentence: words_said(book.translate(speak(sentence, "source", random)), labels, tmp_path)
+
+    return learnt
+
+
+def assert_generalises(say, untaught):
+    said = [say(source) for source, _ in untaught]
+    assert all(words in ("", target) for words, (_, target) in zip(said, untaught, strict=True)), said
+    assert np.mean([words != "" for words in said]) >= 0.8
+
+
+def test_slots_change_places_and_classes_serve_several_patterns(teach):
+    taking, new_taking = divided(sentences("take {d} tablets {t}", "{t} swallow {d}", d=DOSES, t=TIMES), 14)
+    waking, new_waking = divided(sentences("{t} wake me", "rouse {t} kindly", t=TIMES), 3)
+    summary, say = teach([*taking, *waking, ("good day", "greetings"), ("thanks", "much obliged")])
+    assert (summary.phrases, summary.patterns, summary.fillers, summary.sentences) == (2, 2, 9, 27)
+    assert_generalises(say, new_taking + new_waking)
+    assert say("good day") == "greetings"
+    for unknown in ("take seven tablets noon", "not take two tablets noon", "take two tablets not noon", "take two"):
+        assert say(unknown) == ""
+
+
+def test_three_slots_side_by_side(teach):
+    every = sentences("put {c} {d} {t}", "{t} {c} {d} place", c=COLOURS, d=DOSES, t=TIMES)
+    taught, untaught = divided(every, 45)
+    summary, say = teach(taught)
+    assert (summary.phrases, summary.sentences) == (0, 80)
+    assert_generalises(say, untaught[:15])
+
+
+def test_from_and_to_do_not_swap(teach):
+    every = sentences("from {a} towards {b} going", "travel {b} leaving {a}", a=TOWNS, b=TOWNS)
+    taught, untaught = divided([pair for pair in every if len(set(pair[0].split())) == 5], 15)
+    assert_generalises(teach(taught)[1], untaught)
+
+
+def test_a_filler_heard_once_is_paired_by_elimination(teach):
+    where = sentences("where {t} lies", "{t} whereabouts", t=TOWNS)
+    going = sentences("go {t} now", "hurry over {t}", t=TOWNS[:4])
+    assert teach(where + going)[1]("go centre now") == "hurry over centre"
+
+
+def test_a_form_that_depends_on_its_pattern_is_not_lent(teach):
+    seeing = sentences("look {c} thing", "see {c} it", c=[*COLOURS, "black"])
+    having = sentences("own {c} stuff", "have {c} some", c=COLOURS)
+    having[0] = ("own red stuff", "have crimson some")
+    _, say = teach((seeing + having) * 2)
+    assert say("look red thing") in ("see red it", "")
+    assert say("own red stuff") == "have crimson some"
+    assert say("own black stuff") == ""
+
+
+def test_a_mismatched_pair_does_not_spread(teach):
+    taught, untaught = divided(sentences("take {d} tablets {t}", "{t} swallow {d}", d=DOSES, t=TIMES), 15)
+    taught[0] = (taught[0][0], next(target for _, target in taught[1:] if target.split()[0] != taught[0][1].split()[0]))
+    assert_generalises(teach(taught)[1], untaught)
+
+
+def test_unrelated_phrases_make_no_pattern(teach):
+    summary, _ = teach([(f"a{n} b{n}", f"c{n} d{n}") for n in range(40)])
+    assert (summary.phrases, summary.patterns) == (40, 0)
