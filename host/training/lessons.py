@@ -75,7 +75,11 @@ def degraded_copy(clips: list[Clip], noises: list[np.ndarray], random: Random) -
             noise = babble(voices, length, random) if kind < 0.65 else machinery(length, random)
         snr = random.uniform(4, 20) if random.random() < 0.65 else random.uniform(20, 60)
         frames = feature_frames(
-            _mishap(degrade(speech, noise, snr, random, room=random.random() < 0.6), lead * HOP, random)
+            _mishap(
+                degrade(speech, noise, snr, random, room=random.random() < 0.6, narrow=random.random() < 0.1),
+                lead * HOP,
+                random,
+            )
         )
         source = np.rint((np.arange(len(frames)) - lead) * percent / 100).astype(int)
         inside = np.clip(source, 0, len(clip.heard) - 1)

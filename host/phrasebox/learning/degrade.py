@@ -65,14 +65,16 @@ def _room(random: Random) -> np.ndarray:
     return echoes.astype(np.float32)
 
 
-def degrade(samples: np.ndarray, noise: np.ndarray, snr_db: float, random: Random, *, room: bool) -> np.ndarray:
+def degrade(
+    samples: np.ndarray, noise: np.ndarray, snr_db: float, random: Random, *, room: bool, narrow: bool
+) -> np.ndarray:
     """The samples through a random microphone, with `noise` of the same length added. Timing is kept."""
     echoes = _room(random) if room else np.ones(1, np.float32)
     size = fft.next_fast_len(len(samples) + len(echoes), real=True)
     spectrum = fft.rfft(samples.astype(np.float32), size) * fft.rfft(echoes, size)
     hertz = np.linspace(1, RATE / 2, len(spectrum), dtype=np.float32)
     spectrum *= _colour(len(spectrum), 2.5, random) / np.sqrt(1 + (random.uniform(30, 280) / hertz) ** 4)
-    if random.random() < 0.1:  # a telephone, or a recorder at 8 kHz
+    if narrow:  # a telephone, or a recorder at 8 kHz
         spectrum /= np.sqrt((1 + (hertz / random.uniform(3300, 4200)) ** 32) * (1 + (300 / hertz) ** 8))
     speech = fft.irfft(spectrum, size)[: len(samples)]
     mixed = speech + noise * (speech_level(speech) / (noise.std() + 1e-9) * 10 ** (-snr_db / 20))

@@ -24,11 +24,13 @@ class Condition(NamedTuple):
     speed: int  # per cent, which also makes the voice higher or lower
     snr_db: float
     room: bool
+    narrow: bool = False  # as through a telephone
 
 
 CONDITIONS = (
     Condition(93, 35, room=False),
     Condition(108, 35, room=False),
+    Condition(100, 30, room=False, narrow=True),
     Condition(100, 18, room=True),
     Condition(100, 12, room=True),
     Condition(100, 10, room=True),
@@ -76,7 +78,7 @@ def as_pressed(samples: np.ndarray, random: Random) -> np.ndarray:
 def in_the_field(pressed: np.ndarray, condition: Condition, voices: Sequence[np.ndarray], random: Random) -> np.ndarray:
     samples = pressed if condition.speed == 100 else resped(pressed, condition.speed)
     noise = babble(voices, len(samples), random) if random.random() < 0.35 else machinery(len(samples), random)
-    return degrade(samples, noise, condition.snr_db, random, room=condition.room)
+    return degrade(samples, noise, condition.snr_db, random, room=condition.room, narrow=condition.narrow)
 
 
 def _spoken(network: Network, power: np.ndarray, inputs: np.ndarray) -> np.ndarray:

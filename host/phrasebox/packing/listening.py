@@ -26,7 +26,7 @@ _SETTINGS = {
     refusal.CLEARANCE_WEIGHT: 18,
     refusal.STRAY_WEIGHT: 35,
     refusal.MOST_MISFIT: 250,
-    refusal.LEAST_MARGIN: 50,
+    refusal.LEAST_MARGIN: 130,
     refusal.MOST_STRAY: 440,
 }
 

@@ -73,6 +73,7 @@ _SAME = const(16129)  # the product of a vector with itself
 _BINS = const(64)
 _AUDIBLE = const(64)  # the weight from which a frame can pass for a loud state
 _PEAK_HEADROOM = const(3)  # levels, so that a rising peak does not discount every frame
+_LEAST_NEAREST = const(56)  # a small phrasebook has a codeword for each state, and would allow too little
 _MOST_CLEARANCE = const(54)
 
 
@@ -100,7 +101,7 @@ def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32, trail: ptr8
         if products[code] > best:
             best = products[code]
     nearest = (_SAME + _SUM_ZERO - best) >> 6
-    nearest = 0 if nearest < 0 else 255 if nearest > 255 else nearest
+    nearest = _LEAST_NEAREST if nearest < _LEAST_NEAREST else 255 if nearest > 255 else nearest
     search[WEIGHT] = weight
     search[NEAREST] = nearest
     trail[at + WAS_SPEECH] = speech
