@@ -13,6 +13,7 @@ from training.lessons import NO_SPEECH, Lessons
 from training.student import CONTEXT, DELAY, SKIP, SOUNDS, Student
 
 RUNS, RUN_FRAMES = 48, 64  # a batch
+_SCALING_FRAMES = 128_000
 RIVALS = 768  # frames among which the student must pick the teacher's
 
 
@@ -60,4 +61,4 @@ def distil(
             optimiser.zero_grad()
             schedule.step()
         report(step, loss.item())
-    return student.exported(frames[: 1000 * RUN_FRAMES * 2].reshape(1000, RUN_FRAMES * 2, -1))
+    return student.exported(frames[None, :_SCALING_FRAMES])

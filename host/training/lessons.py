@@ -63,7 +63,7 @@ def degraded_copy(clips: list[Clip], noises: list[np.ndarray], random: Random) -
     for number in random.permutation(len(clips)):
         clip = clips[number]
         percent = int(random.choice([80, 85, 90, 95, 100, 100, 105, 110, 115, 120, 125]))
-        lead, trail = int(random.integers(0, 30)), random.integers(4, 20)
+        lead, trail = int(random.integers(0, 30)), int(random.integers(4, 20))
         speech = np.pad(resped(clip.samples, percent), (lead * HOP, trail * HOP))
         clean = feature_frames(np.clip(speech, -32768, 32767))[:, : BANDS + 2]
         if random.random() < 0.35:

@@ -1,6 +1,8 @@
 """How much doubt this phrasebook can bear, found by playing its own phrases to it as if they were never taught."""
 
 import io
+import itertools
+from collections import defaultdict
 
 import numpy as np
 
@@ -67,21 +69,28 @@ class _Impostors:
 
 def _most_doubt(impostors: _Impostors) -> int:
     """The usual limit, moved part of the way that the trials suggest: they are few, and easier than real strangers."""
-    chosen = np.random.default_rng(0).permutation(len(impostors.trials))[:_MOST_TRIALS]
-    doubts = [impostors.doubt(*impostors.trials[n], condition) for n in chosen for condition in (_QUIET, _FIELD)]
+    chosen = [impostors.trials[int(n)] for n in np.random.default_rng(0).permutation(len(impostors.trials))]
+    doubts = [impostors.doubt(*trial, condition) for trial in chosen[:_MOST_TRIALS] for condition in (_QUIET, _FIELD)]
     if len(doubts) < 1 / _LET_THROUGH:
         return USUAL_DOUBT
     return USUAL_DOUBT + int(np.clip(_TRUST * (np.quantile(doubts, _LET_THROUGH) - USUAL_DOUBT), -500, 300))
 
 
 def _alike(impostors: _Impostors) -> list[tuple[Pair, Pair]]:
-    examples = dict(reversed(impostors.trials))
+    pairs_of, fillers_of = defaultdict(list), defaultdict(set)
+    for filler, pair in impostors.trials:
+        pairs_of[filler].append(pair)
+        fillers_of[pair].add(filler)
     found: dict[frozenset[Filler], tuple[int, Pair, Pair]] = {}
-    for filler, pair in reversed(examples.items()):
-        if (doubt := impostors.doubt(filler, pair, _QUIET)) <= _ALIKE_DOUBT:
-            own = {other for other, its_pair in impostors.trials if its_pair is pair}
-            for rival in (other for other in impostors.taken_for() if other in examples and other not in own):
-                found.setdefault(frozenset((filler, rival)), (doubt, pair, examples[rival]))
+    for filler, pairs in pairs_of.items():
+        if (doubt := impostors.doubt(filler, pairs[0], _QUIET)) <= _ALIKE_DOUBT:
+            for rival in (
+                each for each in impostors.taken_for() if each in pairs_of and each not in fillers_of[pairs[0]]
+            ):
+                # The two pairs that differ least show best what is meant.
+                twos = itertools.product(pairs, pairs_of[rival])
+                one, other = min(twos, key=lambda two: len(fillers_of[two[0]] ^ fillers_of[two[1]]))
+                found.setdefault(frozenset((filler, rival)), (doubt, one, other))
     return [(pair, other) for _, pair, other in sorted(found.values(), key=lambda each: each[0])]
 
 
