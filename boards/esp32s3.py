@@ -4,6 +4,7 @@ TITLE = "ESP32-S3 with 16 MB of flash"
 CHIP = "ESP32S3"
 ARCHITECTURE = "xtensawin"
 KERNELS = "unrolled"
+ENCODER = "small"  # with no assembler, it would barely keep up with the large one
 HERTZ = 240_000_000
 HEAP = 4 * 1024 * 1024  # half of the PSRAM, since the heap grows there in pieces
 FILE_SYSTEM = 14 * 1024 * 1024

@@ -4,6 +4,7 @@ TITLE = "Raspberry Pi Pico"
 CHIP = "RP2040"
 ARCHITECTURE = "armv6m"
 KERNELS = "thumb1"
+ENCODER = "small"  # its RAM cannot hold the large one
 HERTZ = 125_000_000
 HEAP = 228 * 1024
 FILE_SYSTEM = 1408 * 1024

@@ -4,6 +4,7 @@ TITLE = "Raspberry Pi Pico 2"
 CHIP = "RP2350"
 ARCHITECTURE = "armv7emsp"
 KERNELS = "thumb2"
+ENCODER = "large"
 HERTZ = 150_000_000
 HEAP = 480 * 1024
 FILE_SYSTEM = 3072 * 1024

@@ -37,6 +37,7 @@ class Board:
     chip: str  # the last word of MicroPython's name for the board
     architecture: str  # mpy-cross's
     kernels: str | None  # a module of twins in `phrasecore.kernels`
+    encoder: str  # a file in encoders/
     file_system: int
     pins: dict[str, int] = field(compare=False)
     free_pins: frozenset[int]
@@ -78,6 +79,7 @@ def load_board(name: str) -> Board:
         chip=facts["CHIP"],
         architecture=facts["ARCHITECTURE"],
         kernels=facts["KERNELS"],
+        encoder=facts["ENCODER"],
         file_system=facts["FILE_SYSTEM"],
         pins=facts["PINS"],
         free_pins=frozenset(facts["FREE_PINS"]),

@@ -1,7 +1,6 @@
 """From a user's recordings to a dictionary file."""
 
 import io
-import math
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,7 +12,7 @@ from phrasebox.corpus.importing import read_corpus
 from phrasebox.corpus.pair import Pair, Unused
 from phrasebox.errors import PhraseboxError
 from phrasebox.files import write_atomically
-from phrasebox.hardware import DEFAULT_BOARD, FIRMWARE_RAM, Board, load_board, ram_bytes
+from phrasebox.hardware import DEFAULT_BOARD, Board, load_board, ram_bytes
 from phrasebox.learning.learner import Progress, learn_rules, listen
 from phrasebox.learning.network import shipped_network
 from phrasebox.packing.fitting import pack
@@ -70,7 +69,7 @@ def learn(
     corpus = read_corpus(Path(pairs))
     if method == "pairwise":
         pairwise.check_size(corpus.pairs)
-    network = shipped_network((target.heap - FIRMWARE_RAM) / 2 if target else math.inf)
+    network = shipped_network(target.encoder) if target else shipped_network()
     with threadpool_limits(1):  # sums then come out the same on any number of cores
         usable, heard, silent = listen(network, corpus.pairs, progress)
         unused = corpus.unused + silent

@@ -98,7 +98,7 @@ class Decoder:
         """TRANSLATED only if one sentence explains all the speech, and clearly better than any other."""
         search, tokens, findings = self.search, self._tokens, self._findings
         best = rival = NEVER
-        winner = 0
+        winner, self.pattern = 0, -1
         for pattern in range(len(self.patterns) // PATTERN):
             token = self.patterns[pattern * PATTERN] * TOKEN
             score = tokens[token + SCORE]
@@ -108,11 +108,11 @@ class Decoder:
                 rival = score
         self._kernels.review(self._trail, search, tokens[winner + BEGAN] & 0xFFFF, tokens[winner + KEY], findings)
         self.doubt = None
+        self.sentence = tokens[winner + SENTENCE]
         if findings[SPOKEN] < _LEAST_SPEECH:
             return SILENCE
         if best == NEVER:
             return UNKNOWN
-        self.sentence = tokens[winner + SENTENCE]
         weight = findings[WEIGHED] + 1
         misfit = tokens[winner + MISFIT] >> 16
         margin = min(rival - best, tokens[winner + MARGIN])

@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-# In per cent, as reached with the judge's default seed.
-LEAST = {"quiet": {"right": 96}, "field": {"right": 80}}
-MOST = {"quiet": {"wrong": 1, "false": 6}, "field": {"wrong": 2, "false": 8}}
+# In per cent: docs/figures.md, less the few queries that another processor's rounding can move.
+LEAST = {"quiet": {"right": 94, "right_new": 92}, "field": {"right": 77}}
+MOST = {"quiet": {"wrong": 1, "false": 5}, "field": {"wrong": 1, "false": 8}}
 
 
 def judged(judge, engine):

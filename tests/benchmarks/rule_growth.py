@@ -67,7 +67,7 @@ def dictionary_growth(method, network, pairs, heard, sizes):
 
 def measure(table):
     """The numbers of pairs, and for each series its rule counts, coverages and shares translated."""
-    network = shipped_network(np.inf)
+    network = shipped_network()
     pairs = read_corpus(table).pairs
     pairwise.check_size(pairs)
     pairs, heard, _ = listen(network, pairs, quietly)

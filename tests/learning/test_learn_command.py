@@ -118,3 +118,16 @@ def test_the_demo_says_a_new_sentence_and_refuses_an_unknown_one(tmp_path):
     assert "Refused    unknown" in done.stdout
     assert len(read_audio(tmp_path / "demo/new-english.wav", 15)) > 2 * RATE
     assert not (tmp_path / "demo/unknown-english.wav").exists()
+
+
+def test_a_copy_of_a_target_file_is_the_same_phrase(tmp_path):
+    table, _ = record(tmp_path, [*GREETINGS, GREETINGS[0]])
+    (tmp_path / "target3.wav").write_bytes((tmp_path / "target0.wav").read_bytes())
+    assert phrasebox.learn(table, tmp_path / "book.pbd").phrases == 3
+    assert recordings(tmp_path / "book.pbd", "good day") == ["target0.wav"]
+
+
+def test_a_phrase_recorded_many_times_over_is_named(tmp_path):
+    table, _ = record(tmp_path, [GREETINGS[0]] * 4 + GREETINGS[1:])
+    named = {name for two in phrasebox.learn(table, tmp_path / "book.pbd").alike for name in two}
+    assert named == {f"pairs.csv, row {row} (greetings)" for row in range(2, 6)}

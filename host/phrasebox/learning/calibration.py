@@ -40,7 +40,7 @@ class _Impostors:
         fixed = {slot.fillers[0] for slot in self._owners if len(slot.fillers) == 1}
         self.trials = [(filler, pair) for filler, pair in said if filler not in fixed]
 
-    def _forget(self, filler: Filler) -> None:
+    def _forget(self, filler: Filler | None) -> None:
         """Each of its chains is replaced by a neighbour from its class, which keeps them in order."""
         first = 0
         for owners in self._owners.values():
@@ -49,7 +49,7 @@ class _Impostors:
             self._chains[first : first + len(owners)] = self._all_chains[first + nearest]
             first += len(owners)
 
-    def doubt(self, filler: Filler, pair: Pair, condition: Condition) -> int:
+    def doubt(self, filler: Filler | None, pair: Pair, condition: Condition) -> int:
         self._forget(filler)
         samples = in_the_field(as_pressed(pair.source.samples, self._random), condition, self._voices, self._random)
         self._translator.start()
@@ -62,6 +62,8 @@ class _Impostors:
     def taken_for(self) -> list[Filler]:
         """The fillers of the last trial's best sentence."""
         decoder = self._translator.decoder
+        if decoder.pattern < 0:
+            return []
         pattern = self._rules.all_patterns[decoder.pattern]
         places = zip(pattern.slots, place_values(pattern), strict=True)
         return [slot.fillers[decoder.sentence // value % len(slot.fillers)] for slot, value in places]
@@ -83,7 +85,9 @@ def _alike(impostors: _Impostors) -> list[tuple[Pair, Pair]]:
         fillers_of[pair].add(filler)
     found: dict[frozenset[Filler], tuple[int, Pair, Pair]] = {}
     for filler, pairs in pairs_of.items():
-        if (doubt := impostors.doubt(filler, pairs[0], _QUIET)) <= _ALIKE_DOUBT:
+        given_back = impostors.doubt(None, pairs[0], _QUIET) < _RULED_OUT and filler in impostors.taken_for()
+        doubt = impostors.doubt(filler, pairs[0], _QUIET)
+        if doubt <= _ALIKE_DOUBT or (not given_back and len(pairs_of[filler]) == 1):
             for rival in (
                 each for each in impostors.taken_for() if each in pairs_of and each not in fillers_of[pairs[0]]
             ):

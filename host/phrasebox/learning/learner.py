@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,6 +28,8 @@ def listen(
     network: Network, pairs: list[Pair], progress: Progress
 ) -> tuple[list[Pair], list[list[Heard]], list[Unused]]:
     """The pairs that hold speech, with the first take of each target before all further takes."""
+    copies: dict[bytes, Recording] = {}  # a copy of a target file is that target
+    pairs = [replace(pair, target=copies.setdefault(pair.target.samples.tobytes(), pair.target)) for pair in pairs]
     voices = [pair.target.samples for pair in pairs]
     jobs = [(pair.source, voices) for pair in pairs]
     jobs += [(target, []) for target in dict.fromkeys(pair.target for pair in pairs)]

@@ -1,6 +1,5 @@
 """The encoder as learning holds it: int8 layers, run over whole recordings by the board's own code."""
 
-import math
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,7 +81,6 @@ def read_network(section: bytes) -> Network:
     return Network(layers, running.delay, struct.unpack_from(encoder.HEAD, section)[2])
 
 
-def shipped_network(most_bytes: float = math.inf) -> Network:
-    """The largest encoder within this size, or else the smallest. `learn` fits its last layer to the user's speech."""
-    smallest, *others = sorted((path.read_bytes() for path in SHIPPED.glob("*.bin")), key=len)
-    return read_network([smallest, *(each for each in others if len(each) <= most_bytes)][-1])
+def shipped_network(size: str = "large") -> Network:
+    """Its last layer is wider than a dictionary's, and `learn` fits it to the user's speech."""
+    return read_network((SHIPPED / f"{size}.bin").read_bytes())
