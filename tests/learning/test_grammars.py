@@ -73,13 +73,13 @@ def test_a_filler_heard_once_is_paired_by_elimination(teach):
 
 
 def test_a_form_that_depends_on_its_pattern_is_not_lent(teach):
-    seeing = sentences("look {c} thing", "see {c} it", c=[*COLOURS, "black"])
-    having = sentences("own {c} stuff", "have {c} some", c=COLOURS)
-    having[0] = ("own red stuff", "have crimson some")
-    _, say = teach((seeing + having) * 2)
-    assert say("look red thing") in ("see red it", "")
-    assert say("own red stuff") == "have crimson some"
-    assert say("own black stuff") == ""
+    seeing = sentences("look {c} thing {t}", "see {c} it {t}", c=[*COLOURS, "black"], t=TIMES[:4])
+    having = sentences("own {c} stuff {t}", "have {c} some {t}", c=COLOURS, t=TIMES[:4])
+    having = [(source, target.replace("red", "crimson")) for source, target in having]
+    _, say = teach(seeing[1:] + having[1:])
+    assert say("look red thing dawn") == "see red it dawn"
+    assert say("own red stuff dawn") == "have crimson some dawn"
+    assert say("own black stuff dawn") == ""
 
 
 def test_a_mismatched_pair_does_not_spread(teach):
