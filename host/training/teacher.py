@@ -10,7 +10,9 @@ import torch
 from scipy import signal
 from transformers import WhisperFeatureExtractor, WhisperModel
 
-RATE, HOP = 16000, 320
+from phrasebox.learning.frames import hops
+from phrasecore.features import HOP, RATE
+
 MODEL = "openai/whisper-base"
 SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
 CHUNK_FRAMES = 600
@@ -38,7 +40,7 @@ def read(path: Path) -> np.ndarray:
 
 def trimmed(samples: np.ndarray) -> np.ndarray:
     """The frames from just before the first loud one to just after the last, at a fixed peak."""
-    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+    frames = hops(samples)
     power = frames.var(1)
     if len(frames) < 8 or power.max() == 0:
         return np.zeros(0, np.int16)

@@ -16,7 +16,10 @@ class Assembler:
         self._grammar, self._listeners, self._targets, self._heard = grammar, listeners, targets, heard
         self._classes: dict[tuple[Key, ...], FillerClass] = {}
         self._takes: dict[int, list[tuple[Family, int, int]]] = defaultdict(list)
+        self._endings: set[tuple[Family, int]] = set()  # slots that end their translation
         for family in grammar.families:
+            if not family.has_words(TARGET, 2 * len(family.slots)):
+                self._endings.add((family, 2 * len(family.slots) - 1))
             for pair, parse in family.parses.items():
                 for slot, filler in enumerate(parse.fillers):
                     self._takes[filler].append((family, family.step(TARGET, slot), pair))
@@ -27,14 +30,12 @@ class Assembler:
     def _best_piece(self, takes: list[tuple[Family, int, int]], home: Family, step: int) -> Piece:
         """The clearest take, from this very place if there is one, or else from one with the same intonation."""
 
-        def is_last(family: Family, step: int) -> bool:
-            return step >= 2 * len(family.slots) - 1 and not family.has_words(TARGET, 2 * len(family.slots))
-
         def merit(take: tuple[Family, int, int]) -> tuple[bool, bool, float]:
             family, its_step, pair = take
             reading = self._grammar.readings[pair]
             clearness = reading.likeness[TARGET, its_step] - reading.misfits[TARGET, its_step] / 10
-            return (family, its_step) == (home, step), is_last(family, its_step) == is_last(home, step), clearness
+            same_tune = ((family, its_step) in self._endings) == ((home, step) in self._endings)
+            return (family, its_step) == (home, step), same_tune, clearness
 
         family, its_step, pair = max(takes, key=merit)
         return cutting.part(self._targets[pair], self._heard[pair], family.span(TARGET, pair, its_step))

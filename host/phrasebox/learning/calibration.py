@@ -7,12 +7,12 @@ from collections import defaultdict
 import numpy as np
 
 from phrasebox.corpus.pair import Pair
+from phrasebox.learning.frames import hops
 from phrasebox.learning.hearing import Condition, as_pressed, in_the_field
 from phrasebox.learning.rules import Filler, Rules
 from phrasebox.packing.fitting import without_speech
 from phrasebox.packing.listening import chain_owners, listening_sections, place_values
 from phrasecore.dictionary import Dictionary
-from phrasecore.features import HOP
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 
@@ -53,7 +53,7 @@ class _Impostors:
         self._forget(filler)
         samples = in_the_field(as_pressed(pair.source.samples, self._random), condition, self._voices, self._random)
         self._translator.start()
-        for hop in samples[: len(samples) // HOP * HOP].reshape(-1, HOP):
+        for hop in hops(samples):
             self._translator.push(hop)
         self._translator.finish()
         doubt = self._translator.decoder.doubt

@@ -58,8 +58,8 @@ def typical(stretches: list[np.ndarray]) -> int:
     return max(candidates, key=lambda number: sum(fit(judge, candidates[number]).mean() for judge in judges))
 
 
-def averaged(stretches: list[np.ndarray], states: np.ndarray, chosen: Sequence[int] = ()) -> Chain:
-    usable = [n for n in chosen or range(len(stretches)) if len(stretches[n]) >= len(states)]
+def averaged(stretches: list[np.ndarray], states: np.ndarray, chosen: Sequence[int]) -> Chain:
+    usable = [n for n in chosen if len(stretches[n]) >= len(states)]
     for _ in range(_ROUNDS if len(usable) > 1 else 1):
         paths = {number: align(stretches[number] @ states.T) for number in usable}
         shares = {number: unit(state_sums(stretches[number], path)) for number, path in paths.items()}
@@ -68,7 +68,7 @@ def averaged(stretches: list[np.ndarray], states: np.ndarray, chosen: Sequence[i
 
 
 def average(stretches: list[np.ndarray]) -> Chain:
-    return averaged(stretches, first_states(stretches[typical(stretches)]))
+    return averaged(stretches, first_states(stretches[typical(stretches)]), range(len(stretches)))
 
 
 def _clusters(stretches: list[np.ndarray], left: list[int], difference: float, most: int) -> list[Chain]:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import fft, signal
 
-from phrasecore.features import HOP, RATE
+from phrasebox.learning.frames import hops
+from phrasecore.features import RATE
 
 Random = np.random.Generator
 
 
 def frame_powers(samples: np.ndarray) -> np.ndarray:
-    return samples[: len(samples) // HOP * HOP].reshape(-1, HOP).var(1, dtype=np.float32)
+    return hops(samples).var(1, dtype=np.float32)
 
 
 def speech_level(samples: np.ndarray) -> float:

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from phrasebox.learning.alignment import common_stretch
-from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot, Speech, classes
+from phrasebox.learning.family import LEAST_WORD_FRAMES, SIDES, UNKNOWN, Family, Slot, Speech, classes
 
 _REACH = 14  # frames beyond its present cuts
 _BALANCE_REACH = 6
@@ -45,8 +45,8 @@ def _move(family: Family, side: int, growths: dict[int, np.ndarray]) -> None:
     for step, (before, after) in growths.items():
         shifts[step], shifts[step + 1] = -before, after
     for step in range(0, len(lengths), 2):
-        # Fixed words of under three frames are only the blur between two fillers, which then meet halfway.
-        vanishes = lengths[step] + shifts[step + 1] - shifts[step] < 3
+        # Where fixed words vanish, the two fillers meet halfway.
+        vanishes = lengths[step] + shifts[step + 1] - shifts[step] < LEAST_WORD_FRAMES
         for parse in family.parses.values():
             cuts = parse.cuts[side]
             ends = np.clip(cuts[step : step + 2] + shifts[step : step + 2], 0, cuts[-1])

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 SOURCE, TARGET = SIDES = 0, 1
 UNKNOWN = -1  # a filler that has been heard in no other pair
 
+LEAST_WORD_FRAMES = 3  # fewer are only the blur between two neighbours
 _LEAST_FIXED = 6  # frames
 _LEAST_SHARED = 0.2  # of one slot's takes
 
@@ -55,7 +56,7 @@ class Family:
 
     def has_words(self, side: int, step: int) -> bool:
         """Whether most pairs say something in this step."""
-        return bool(self.lengths(side)[step] >= 3)
+        return bool(self.lengths(side)[step] >= LEAST_WORD_FRAMES)
 
     def is_sound(self) -> bool:
         """It has fixed words on both sides, and its slots vary freely. If not, it is several patterns in one."""
@@ -76,11 +77,16 @@ class Family:
 Slot = tuple[Family, int]
 
 
+def joined(apart: list[list[Slot]], linked: np.ndarray) -> list[list[Slot]]:
+    """The lists of slots, with all that are linked, directly or through others, made one."""
+    count, labels = connected_components(linked, directed=False)
+    return [[slot for slots in itertools.compress(apart, labels == each) for slot in slots] for each in range(count)]
+
+
 def classes(families: list[Family]) -> list[list[Slot]]:
     """Slots share a class when they share fillers, and more than a stray few."""
     slots = [(family, slot) for family in families for slot in family.slots]
     takes = [[parse.fillers[slot] for parse in family.parses.values()] for family, slot in slots]
     heard = [family.heard(slot) for family, slot in slots]
     shares = np.array([[np.mean([filler in theirs for filler in ours]) for theirs in heard] for ours in takes])
-    count, labels = connected_components(shares.reshape(len(slots), len(slots)) >= _LEAST_SHARED, directed=False)
-    return [[slot for slot, label in zip(slots, labels, strict=True) if label == each] for each in range(count)]
+    return joined([[slot] for slot in slots], shares.reshape(len(slots), len(slots)) >= _LEAST_SHARED)

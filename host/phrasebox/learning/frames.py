@@ -7,12 +7,16 @@ from phrasecore.features import HOP, WIDTH, Features
 from phrasecore.kernels import Kernels
 
 
+def hops(samples: np.ndarray) -> np.ndarray:
+    """Frames x HOP. A last partial frame is left out."""
+    return samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+
+
 def feature_frames(samples: np.ndarray) -> np.ndarray:
-    """int16 samples to int8 frames x WIDTH. A last partial frame is left out."""
+    """int16 samples to int8 frames x WIDTH."""
     features = Features(memoryview(frontend_tables()), Kernels())
-    hops = np.ascontiguousarray(samples[: len(samples) // HOP * HOP], "<i2").reshape(-1, HOP)
     frames = bytearray()
-    for hop in hops:
+    for hop in np.ascontiguousarray(hops(samples), "<i2"):
         features.push(hop)
         frames += features.frame
     return np.frombuffer(frames, "<i2").reshape(-1, WIDTH).astype(np.int8)

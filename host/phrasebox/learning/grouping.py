@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from phrasebox.learning.alignment import warp, worst_run
 from phrasebox.learning.chains import Chain, average
-from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot, classes
+from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot, classes, joined
 from phrasebox.learning.parsing import Parser
 
 _ALIKE = 0.85
@@ -121,14 +120,14 @@ def _merged(groups: list[Group], parser: Parser) -> list[Group]:
     apart = {(a, b): sum(differences(a, b, parser)) for a, b in itertools.combinations(groups, 2)}
     while apart and apart[closest := min(apart, key=apart.__getitem__)] < _SAME:
         del apart[closest]
-        joined = group_of(closest[0].takes + closest[1].takes, parser)
-        first = np.arange(len(joined.takes)) < len(closest[0].takes)
-        if len(first) >= _LEAST_TO_TEST and min(_significance(joined, side, first) for side in SIDES) > _DISTINCT:
+        both = group_of(closest[0].takes + closest[1].takes, parser)
+        first = np.arange(len(both.takes)) < len(closest[0].takes)
+        if len(first) >= _LEAST_TO_TEST and min(_significance(both, side, first) for side in SIDES) > _DISTINCT:
             continue
         groups = [group for group in groups if group not in closest]
         apart = {two: value for two, value in apart.items() if two[0] not in closest and two[1] not in closest}
-        apart |= {(joined, group): sum(differences(joined, group, parser)) for group in groups}
-        groups.append(joined)
+        apart |= {(both, group): sum(differences(both, group, parser)) for group in groups}
+        groups.append(both)
     return groups
 
 
@@ -158,5 +157,4 @@ def joined_classes(families: list[Family], parser: Parser) -> list[list[Slot]]:
     for one, other in itertools.combinations(range(len(apart)), 2):
         twins = (any(sum(differences(a, b, parser)) < _SAME for b in groups[other]) for a in groups[one])
         linked[one, other] = sum(twins) >= 2
-    count, labels = connected_components(linked, directed=False)
-    return [[slot for slots in itertools.compress(apart, labels == each) for slot in slots] for each in range(count)]
+    return joined(apart, linked)

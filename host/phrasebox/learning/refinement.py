@@ -48,7 +48,7 @@ def _known(families: list[Family], parser: Parser) -> dict[Family, list[list[int
 
 
 def _reparse(families: list[Family], parser: Parser, *, choosing: bool) -> dict[int, Reading]:
-    known = _known(families, parser)
+    known = _known(families, parser) if choosing else {}
     readings = {}
     for family in families:
         for pair, parse in list(family.parses.items()):
@@ -67,13 +67,15 @@ def _unvouched(parse: Parse, pair: int, parser: Parser) -> int:
 
 def _explains(family: Family, pair: int, reading: Reading, parser: Parser) -> bool:
     """Every stretch of both sides fits, and a filler that no other pair vouches for is of a likely length."""
-    for slot, side in itertools.product(family.slots, SIDES):
-        step = family.step(side, slot)
-        if parser.knows(reading.parse.fillers[slot], pair):
-            if np.mean([reading.likeness[each, family.step(each, slot)] for each in SIDES]) < _LEAST_LIKENESS:
+    for slot, filler in enumerate(reading.parse.fillers):
+        steps = [(side, family.step(side, slot)) for side in SIDES]
+        if parser.knows(filler, pair):
+            if np.mean([reading.likeness[step] for step in steps]) < _LEAST_LIKENESS:
                 return False
-        elif not 0.4 < np.diff(reading.parse.cuts[side])[step] / family.lengths(side)[step] < 2.2:
-            return False
+        else:
+            stretches = (np.diff(reading.parse.cuts[side])[step] / family.lengths(side)[step] for side, step in steps)
+            if not all(0.4 < stretch < 2.2 for stretch in stretches):
+                return False
     return _unvouched(reading.parse, pair, parser) <= 1 and reading.misfits.max() <= MOST_MISFIT
 
 

@@ -9,6 +9,8 @@ import numpy as np
 from phrasebox.corpus.pair import Pair, Recording
 from phrasebox.learning.network import Network
 
+SENTENCE_LIMIT = 1 << 30  # the board numbers the sentences of a pattern below this
+
 
 @dataclass(frozen=True)
 class Piece:

@@ -7,10 +7,10 @@ from collections import defaultdict
 from phrasebox.learning.family import SOURCE, Family, Slot, classes
 from phrasebox.learning.grouping import Group, differences, groups_in
 from phrasebox.learning.parsing import Parser
+from phrasebox.learning.rules import SENTENCE_LIMIT
 from phrasebox.learning.sketching import LEAST_PAIRS
 
 _SAME_WORD = 0.2
-_MOST_SENTENCES = 1 << 30  # that the board can number
 
 
 def _homonyms(slots: list[Slot], parser: Parser) -> list[tuple[Group, Group]]:
@@ -56,7 +56,7 @@ def useful(families: list[Family], parser: Parser) -> list[Family]:
     """The patterns that say a sentence that nobody recorded, or lend to one. Other pairs are safer whole."""
     fillers = slot_fillers(families, parser)
     sentences = {family: math.prod(len(fillers[family, slot]) for slot in family.slots) for family in families}
-    families = [family for family in families if sentences[family] < _MOST_SENTENCES]
+    families = [family for family in families if sentences[family] < SENTENCE_LIMIT]
     lent = {
         filler
         for family in families

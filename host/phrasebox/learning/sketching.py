@@ -119,11 +119,12 @@ def _cuts(family: np.ndarray, columns: list[_Column], parts: list[Part], side: i
     """Fixed words are whatever recurs in nearly all the family, and the slots share the rest."""
     common = [np.quantile(scores.of(pair)[:, family[family != pair]], 0.15, 1) for pair in family]
     level = np.quantile(np.concatenate(common), [0.1, 0.95]).mean()
+    usual = [column.place() for column in columns]
     cuts = []
     for pair, fixed in zip(family, common, strict=True):
         evidence = np.tile(fixed - level, (2 * len(columns) + 1, 1))
-        for step, column in zip(range(1, len(evidence), 2), columns, strict=True):
-            place = column.places.get(pair, column.place())[side]
+        for step, column, usual_place in zip(range(1, len(evidence), 2), columns, usual, strict=True):
+            place = column.places.get(pair, usual_place)[side]
             evidence[step] = -0.1 * np.abs((np.arange(len(fixed)) + 0.5) / len(fixed) - place)
             if pair in column.fillers:
                 others = np.setdiff1d(parts[column.fillers[pair]].members, pair)

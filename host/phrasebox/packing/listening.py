@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from phrasebox.errors import PhraseboxError
-from phrasebox.learning.rules import Filler, FillerClass, Pattern, Rules, Sound
+from phrasebox.learning.rules import SENTENCE_LIMIT, Filler, FillerClass, Pattern, Rules, Sound
 from phrasebox.packing.codebook import quantise_states
 from phrasebox.packing.container import Sections, words
 from phrasebox.packing.frontend import frontend_tables
@@ -73,7 +73,8 @@ def listening_sections(rules: Rules) -> Sections:
         endings.append((end, sayings, sayings + len(pattern.sayings)))
         sayings += len(pattern.sayings)
 
-    if len(slots) > MOST_SLOTS or state_count >> search.STATE_BITS or max(each.sentences for each in patterns) >> 30:
+    sentences = max(pattern.sentences for pattern in patterns)
+    if len(slots) > MOST_SLOTS or state_count >> search.STATE_BITS or sentences >= SENTENCE_LIMIT:
         raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
     survivors = max(SURVIVORS, len(chains) * 3 // 2)
     entries = sum(end - first for _, _, first, end, _ in slots.values())
