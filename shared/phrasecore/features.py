@@ -16,21 +16,21 @@ WIDTH = const(36)  # the bands and four measures of level
 _QUIETEST = const(400)  # the level of zeros
 
 # Where each table lies in the dictionary's front-end section.
-_TWIDDLES = const(2 * WINDOW)
-_REVERSAL = const(_TWIDDLES + 4 * POINTS)
-_SLOPES = const(_REVERSAL + POINTS)
-_LOGS = const(_SLOPES + 2 * POINTS)
-TABLE_BYTES = const(_LOGS + 64)
+TWIDDLES_AT = const(2 * WINDOW)
+REVERSAL_AT = const(TWIDDLES_AT + 4 * POINTS)
+SLOPES_AT = const(REVERSAL_AT + POINTS)
+LOGS_AT = const(SLOPES_AT + 2 * POINTS)
+TABLE_BYTES = const(LOGS_AT + 64)
 
 
 class Features:
     def __init__(self, tables: memoryview, kernels: Kernels) -> None:
         self._kernels = kernels
-        self._window = tables[:_TWIDDLES]
-        self._twiddles = tables[_TWIDDLES:_REVERSAL]
-        self._reversal = tables[_REVERSAL:_SLOPES]
-        self._slopes = tables[_SLOPES:_LOGS]
-        self._logs = tables[_LOGS:]
+        self._window = tables[:TWIDDLES_AT]
+        self._twiddles = tables[TWIDDLES_AT:REVERSAL_AT]
+        self._reversal = tables[REVERSAL_AT:SLOPES_AT]
+        self._slopes = tables[SLOPES_AT:LOGS_AT]
+        self._logs = tables[LOGS_AT:]
         self._recent = array("I", bytes(4 * (WINDOW + 1)))
         self._points = bytearray(4 * POINTS)
         self._powers = bytearray(4 * (BANDS + 2))

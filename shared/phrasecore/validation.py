@@ -21,7 +21,6 @@ _MOST_LAYERS = const(16)
 _MOST_FRAMES_BACK = const(255)
 _LEAST_DELAY = const(2)  # `weigh` reads two frames ahead in the trail
 _MOST_TOKENS = const(1 << 16)
-_MOST_SLOTS = const(1023)  # the next one's keys would meet the mark for the end of the cells
 _MOST_COST = const(1 << 14)  # so that no score overflows into an index of `prune`
 _MOST_BEAM = const(1 << 24)
 _CHAIN = const(2)  # words: its first state, and its filler
@@ -62,10 +61,8 @@ def _records(book: Dictionary, name: bytes, words: int, still_busy: "Callable[[]
 def _check_front_end(tables: memoryview) -> None:
     """Tables that add energy could overflow a power, whose logarithm is looked up."""
     _need(len(tables) == features.TABLE_BYTES)
-    twiddles = 2 * features.WINDOW
-    reversal = twiddles + 4 * features.POINTS
-    slopes = reversal + features.POINTS
-    logs = slopes + 2 * features.POINTS
+    twiddles, reversal = features.TWIDDLES_AT, features.REVERSAL_AT
+    slopes, logs = features.SLOPES_AT, features.LOGS_AT
     for point in range(features.POINTS):
         cos, sin = struct.unpack_from("<hh", tables, twiddles + 4 * point)
         _need((cos >> 2) ** 2 + (sin >> 2) ** 2 <= 8194**2)
@@ -102,7 +99,7 @@ def _check_search(book: Dictionary, still_busy: "Callable[[], None]") -> int:
     settings = book.words(dictionary.SETTINGS)
     nodes = settings[search.NODES]
     _need(0 < nodes <= settings[search.CAPACITY] <= _MOST_TOKENS)
-    _need(settings[search.SLOT_COUNT] == _count(book, dictionary.SLOTS, search.SLOT) <= _MOST_SLOTS)
+    _need(settings[search.SLOT_COUNT] == _count(book, dictionary.SLOTS, search.SLOT) <= search.MOST_SLOTS)
     _need(settings[search.BEAM] <= _MOST_BEAM)
     _need(max(settings[search.SILENCE_COST], settings[search.UNHEARD_COST]) <= _MOST_COST)
 

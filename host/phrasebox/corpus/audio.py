@@ -13,8 +13,8 @@ import numpy as np
 from av.container import InputContainer
 
 from phrasebox.errors import PhraseboxError
+from phrasecore.features import RATE
 
-RATE = 16000
 FULL_SCALE = 32768
 
 _LONGEST_JUMP = 0.1  # seconds; the clock of a phone jitters by less

@@ -13,7 +13,6 @@ from phrasecore import dictionary, refusal
 from phrasecore.kernels import search
 
 SURVIVORS = 224
-MOST_SLOTS = 1023
 # The weights are a logistic fit of right against wrong answers; docs/method.md has the data.
 _SETTINGS = {
     search.BEAM: 2000,
@@ -74,7 +73,7 @@ def listening_sections(rules: Rules) -> Sections:
         sayings += len(pattern.sayings)
 
     sentences = max(pattern.sentences for pattern in patterns)
-    if len(slots) > MOST_SLOTS or state_count >> search.STATE_BITS or sentences >= SENTENCE_LIMIT:
+    if len(slots) > search.MOST_SLOTS or state_count >> search.STATE_BITS or sentences >= SENTENCE_LIMIT:
         raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
     survivors = max(SURVIVORS, len(chains) * 3 // 2)
     entries = sum(end - first for _, _, first, end, _ in slots.values())

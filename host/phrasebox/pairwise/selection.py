@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from phrasebox.corpus.pair import Recording
 from phrasebox.learning.family import SIDES
-from phrasebox.packing.listening import MOST_SLOTS
 from phrasebox.pairwise.acquisition import with_variables
 from phrasebox.pairwise.comparison import Comparisons, RuleType
 from phrasebox.pairwise.matching import LEAST_AGREEMENT, agreement
 from phrasebox.pairwise.parts import COMMON, DIFFERENT
 from phrasebox.pairwise.rule import FIXED, VARIABLES, Rule, shape
 from phrasebox.pairwise.rulebook import Rulebook
+from phrasecore.kernels.search import MOST_SLOTS
 
 MOST_VARIABLES = 2  # any filler may fill any of them, and the board counts sentences in 30 bits
 MOST_FORMS = (MOST_SLOTS - 1) // (2 * MOST_VARIABLES + 1)  # the whole phrases take one slot

@@ -22,6 +22,7 @@ NEVER = const(0x3FFFFFF)
 
 # A slot: one step of a pattern, which any chain of a class can fill.
 SLOT = const(5)
+MOST_SLOTS = const(1023)  # the next one's keys would meet the mark for the end of the cells
 _FROM = const(0)
 _TO = const(1)
 _FIRST_CHAIN = const(2)
