@@ -9,17 +9,14 @@ import numpy as np
 
 from phrasebox.corpus.pair import Pair, Recording, Unused
 from phrasebox.learning import cutting, discovery
-from phrasebox.learning.adaptation import adapt, evened
 from phrasebox.learning.assembly import Assembler
 from phrasebox.learning.calibration import calibrate
-from phrasebox.learning.chains import Chain, chains_of, state_sums, unit
 from phrasebox.learning.family import SOURCE, TARGET
 from phrasebox.learning.hearing import Heard, hear
+from phrasebox.learning.listeners import listeners_of
 from phrasebox.learning.models import Key, spans
 from phrasebox.learning.network import Network
-from phrasebox.learning.rules import Filler, Rules, Sound
-
-_LOUD_DB = 12  # below the loudest frame of its sentence
+from phrasebox.learning.rules import Filler, Rules
 
 Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
 
@@ -65,31 +62,6 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
     rules, said = rules_of(network, grammar, targets, heard)
     calibrate(rules, [(filler, pairs[pair]) for filler, pair in said])
     return rules
-
-
-def _sound(chain: Chain, depths: list[np.ndarray]) -> Sound:
-    means = [state_sums(depths[take], path) / np.bincount(path) for take, path in chain.paths.items()]
-    return Sound(chain.states, np.mean(means, 0) < _LOUD_DB)
-
-
-def listeners_of(
-    network: Network, takes: dict[Key, list[tuple[int, slice]]], sources: list[Heard]
-) -> tuple[Network, dict[Key, Filler]]:
-    """The encoder tuned to these takes, each a pair and a span of its source, and what the board listens for."""
-    sounds = [each.sounds for each in sources]
-    plain = evened([each[0] for each in sounds])
-    projection = adapt(
-        ([sounds[pair][:, span] for pair, span in each], [plain[pair][span] for pair, span in each])
-        for each in takes.values()
-    )
-    vectors = [projection(each) for each in sounds]
-    steady = [unit(each[0] + each.sum(0)) for each in vectors]
-    chains = {key: chains_of([steady[pair][span] for pair, span in each]) for key, each in takes.items()}
-    listeners = {
-        key: Filler([_sound(chain, [sources[pair].depths[span] for pair, span in takes[key]]) for chain in each])
-        for key, each in chains.items()
-    }
-    return projection.folded_into(network), listeners
 
 
 def rules_of(

@@ -7,7 +7,8 @@ from phrasebox.learning import cutting
 from phrasebox.learning.calibration import calibrate
 from phrasebox.learning.family import SOURCE, TARGET
 from phrasebox.learning.hearing import Heard
-from phrasebox.learning.learner import Progress, listeners_of
+from phrasebox.learning.learner import Progress
+from phrasebox.learning.listeners import listeners_of
 from phrasebox.learning.models import Key
 from phrasebox.learning.network import Network
 from phrasebox.learning.rules import Filler, FillerClass, Pattern, Piece, Rules, Saying
