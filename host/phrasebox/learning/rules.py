@@ -1,8 +1,10 @@
 """What learning hands to packing."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,11 +51,27 @@ class Saying:
     forms: list[Piece | None]  # one for each filler of the slot; None says nothing
 
 
+class Link(NamedTuple):
+    """One step of a source sentence, between two nodes. Every sentence leaves from the node `()`."""
+
+    start: Hashable
+    end: Hashable  # None ends the sentence
+    slot: int
+
+
 @dataclass
 class Pattern:
     slots: list[FillerClass]  # in the source's order; fixed words are a class of one
     sayings: list[Saying]  # in the target's order
     wholes: dict[tuple[int, ...], Piece] = field(default_factory=dict)  # recorded sentences, by their fillers
+    # The ways through its slots, if not each in turn. A slot that is passed by takes its first filler.
+    routes: list[Link] = field(default_factory=list)
+
+    @property
+    def links(self) -> list[Link]:
+        """Patterns that begin alike name their nodes alike, and so share them."""
+        nodes = [*(tuple(self.slots[:place]) for place in range(len(self.slots))), None]
+        return self.routes or [Link(nodes[place], nodes[place + 1], place) for place in range(len(self.slots))]
 
     @property
     def sentences(self) -> int:
@@ -67,6 +85,7 @@ class Rules:
     patterns: list[Pattern]
     most_doubt: int = 0  # the decoder refuses a sentence against which more speaks
     alike: list[tuple[Pair, Pair]] = field(default_factory=list)  # that may be mistaken, the most alike first
+    mismatched: list[Pair] = field(default_factory=list)  # whose sides say different things; no rule comes from them
 
     @cached_property
     def all_patterns(self) -> list[Pattern]:
