@@ -36,6 +36,7 @@ class Filler:
     """Something with one meaning: a whole phrase, a word for a slot, or a pattern's fixed words."""
 
     chains: list[Sound]  # one for each way of saying it
+    takes: list[tuple[int, slice]] = field(default_factory=list)  # each a pair's number, and a span of its source
 
 
 @dataclass(eq=False)
