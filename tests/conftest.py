@@ -40,6 +40,14 @@ def hotel_book(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def two_way_book(tmp_path_factory, hotel_table):
+    """It confirms too. It has two patterns, and knows spoken/new-where-is-the-museum."""
+    path = tmp_path_factory.mktemp("two-way") / "both.pbd"
+    phrasebox.learn(hotel_table("where is", "how much", "good"), path, two_way=True, confirm=True)
+    return path
+
+
+@pytest.fixture(scope="session")
 def small_book(tmp_path_factory, hotel_table):
     """Whole phrases only. It knows spoken/again-*."""
     path = tmp_path_factory.mktemp("small") / "small.pbd"

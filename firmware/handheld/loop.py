@@ -12,6 +12,7 @@ from micropython import const
 
 import board
 from handheld import signals
+from handheld.answer import Answer
 from handheld.button import Button
 from handheld.microphone import Microphone
 from handheld.press import PRE_ROLL_FRAMES, TAP, Press
@@ -56,7 +57,7 @@ class Handheld:
         self._led = machine.Pin(pins["led"], machine.Pin.OUT, value=0)
         self._awake = False
         self._active_at = ticks_ms()
-        self._translated: int | None = None  # the direction whose translation a tap repeats
+        self._answer: Answer | None = None
 
     def run(self) -> None:
         """Only Ctrl-C ends this, and it leaves I2S stopped."""
@@ -88,7 +89,7 @@ class Handheld:
             self._led.value(0)
 
     def forget_translation(self) -> None:
-        self._translated = None
+        self._answer = None
 
     def note(self, error: Exception) -> None:
         """Keep an error for `status`. It stays in RAM, since flash must not be written while I2S runs."""
@@ -184,18 +185,16 @@ class Handheld:
             outcome = signals.NO_DICTIONARY
         self._active_at = ticks_ms()
         if outcome == TRANSLATED:
-            self._translated = direction
+            self._answer = Answer(translators[direction], direction)
         elif outcome != TAP:
-            self._translated = None
-        if self._translated is None:
+            self._answer = None
+        if self._answer is None:
             self._outcome = SILENCE if outcome == TAP else outcome
             self._signal(self._outcome)
         else:
-            self._outcome = outcome
-            print(outcome)
-            translator = translators[self._translated]
-            translator.voice.start(translator.pieces)
-            self._speaker.play(translator.voice)
+            self._outcome = self._answer.cue(direction if outcome == TAP else None)
+            print(self._outcome)
+            self._speaker.play(self._answer)
 
     def _signal(self, signal: str) -> None:
         print(signal)

@@ -10,7 +10,7 @@ from micropython import const
 from phrasecore import link
 from phrasecore.dictionary import Dictionary, DictionaryError
 from phrasecore.kernels import Kernels
-from phrasecore.translator import Translator
+from phrasecore.translator import Translator, translators
 from phrasecore.validation import validate
 
 TYPE_CHECKING = False
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from typing import BinaryIO
 
 BOOK = "book.pbd"
-DIRECTIONS = const(2)
 
 _PARTIAL = ".pbd-part"
 _SYNC_BYTES = const(32 * 1024)  # the most that a power cut makes the host send again
@@ -134,16 +133,12 @@ class Storage:
         self._unload()
         self._file = open(name, "rb")  # noqa: SIM115
         try:
-            for direction in range(DIRECTIONS):
-                book = Dictionary(self._file, direction)
-                if direction and not book.sections:
-                    break
-                if not checked:
-                    if not direction:
-                        book.verify(self._still_busy)
-                    validate(book, self._still_busy)
-                    gc.collect()
-                self.translators.append(Translator(book, self._kernels))
+            book = Dictionary(self._file)
+            if not checked:
+                book.verify(self._still_busy)
+                validate(book, self._still_busy)
+                gc.collect()
+            self.translators.extend(translators(book, self._kernels))
         except Exception:
             self._unload()
             raise

@@ -5,6 +5,7 @@ import json
 import os
 import struct
 import zlib
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +29,7 @@ _FAULTS = {
 
 @dataclass(frozen=True)
 class Span:
-    """Where a piece comes from: a target recording as the table of pairs names it, and seconds into it."""
+    """Where a piece comes from: a recording as the table of pairs names it, and seconds into it."""
 
     recording: str
     start: float
@@ -49,6 +50,8 @@ class Fit:
 class Contents:
     version: int
     rules: dict[str, int]  # phrases, patterns, classes, fillers, and the sentences that they can say
+    reverse_rules: dict[str, int] | None  # the same for the other direction, if there is one
+    confirms: bool
     pieces: int
     recordings: int
     speech_seconds: float
@@ -85,6 +88,7 @@ class DictionaryFile:
             ]
             self._kilohertz = min((kilohertz for _, _, kilohertz, *_ in records), default=0)
             self._rules = notes["rules"]
+            self.reverse_rules = notes["reverse_rules"] if len(book.directions()) > 1 else None
             self._ram_bytes = ram_bytes(book)
         except DictionaryError as error:
             raise PhraseboxError(f'"{path}" {_FAULTS[error.args[0]]}') from None
@@ -96,16 +100,21 @@ class DictionaryFile:
 
     def contents(self) -> Contents:
         book = self.open()
+        sections: Counter[str] = Counter()
+        for name, (_, size) in dict.fromkeys(each for side in book.directions() for each in side.sections.items()):
+            sections[name.decode("latin-1")] += size
         return Contents(
             version=book.version,
             rules=self._rules,
+            reverse_rules=self.reverse_rules,
+            confirms=dictionary.ECHOES in book.sections,
             pieces=len(self.spans),
             recordings=len({span.recording for span in self.spans}),
             speech_seconds=round(sum(span.end - span.start for span in self.spans), 2),
             speech_hertz=1000 * self._kilohertz,
             flash_bytes=book.size,
             ram_bytes=self._ram_bytes,
-            sections={name.decode("latin-1"): size for name, (_, size) in book.sections.items()},
+            sections=dict(sections),
             boards={name: self._fit(name) for name in board_names()},
         )
 

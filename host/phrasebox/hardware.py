@@ -11,7 +11,7 @@ from typing import Any
 from phrasebox.errors import PhraseboxError
 from phrasecore import dictionary
 from phrasecore.kernels import Kernels
-from phrasecore.translator import Translator
+from phrasecore.translator import translators
 
 DEFAULT_BOARD = "pico2"
 FIRMWARE_FLASH = 256 * 1024  # the firmware, whose files take a 4 KB block each, and littlefs's own blocks
@@ -93,8 +93,8 @@ def ram_bytes(book: dictionary.Dictionary) -> int:
 
 
 def translator_bytes(book: dictionary.Dictionary) -> int:
-    """The buffers of a real translator, so that the figure cannot drift from the code."""
-    sizes = {id(buffer): memoryview(buffer).nbytes for buffer in _buffers(Translator(book, Kernels()))}
+    """The buffers of real translators, so that the figure cannot drift from the code."""
+    sizes = {id(buffer): memoryview(buffer).nbytes for buffer in _buffers(translators(book, Kernels()))}
     return sum(size + -size % _HEAP_BLOCK for size in sizes.values())
 
 

@@ -30,6 +30,7 @@ class Translation:
     status: Status
     samples: NDArray[np.int16] = field(default_factory=lambda: np.zeros(0, np.int16), repr=False)  # mono, 16 kHz
     pieces: tuple[Span, ...] = ()
+    echo: "Translation | None" = None  # what was understood, in the speaker's language, if the dictionary confirms
 
     @property
     def translated(self) -> bool:
@@ -63,16 +64,33 @@ class Phrasebook:
     def contents(self) -> Contents:
         return self._file.contents()
 
-    def translate(self, speech: PathLike | ArrayLike) -> Translation:
-        """Translate an audio file, or mono samples at 16 kHz: 16-bit integers, or floats within +-1."""
+    def check_reverse(self) -> None:
+        """Raises PhraseboxError unless the dictionary translates both ways."""
+        if self._file.reverse_rules is None:
+            raise PhraseboxError(
+                f'"{self._file.path}" translates one way only. Make it again with `phrasebox learn --two-way`.'
+            )
+
+    def translate(self, speech: PathLike | ArrayLike, *, reverse: bool = False) -> Translation:
+        """Translate an audio file, or mono samples at 16 kHz: 16-bit integers, or floats within +-1.
+
+        With `reverse`, the speech is in the target language.
+        """
+        if reverse:
+            self.check_reverse()
         try:
             samples = read_audio(Path(speech), MOST_SECONDS) if isinstance(speech, str | os.PathLike) else _pcm(speech)
         except TooLong:
             return Translation("too_long")
         # One frame past the limit is enough for the translator to refuse.
-        answer = self._engine.answer(samples[: (MOST_FRAMES + 1) * HOP].astype("<i2").tobytes())
-        pieces = tuple(self._file.spans[piece] for piece in answer.pieces)
-        return Translation(answer.status, np.frombuffer(answer.speech, "<i2").astype(np.int16), pieces)
+        answer = self._engine.answer(samples[: (MOST_FRAMES + 1) * HOP].astype("<i2").tobytes(), int(reverse))
+
+        def said(speech: bytes, pieces: list[int], echo: Translation | None = None) -> Translation:
+            spans = tuple(self._file.spans[piece] for piece in pieces)
+            return Translation(answer.status, np.frombuffer(speech, "<i2").astype(np.int16), spans, echo)
+
+        echo = said(answer.echo_speech, answer.echo_pieces) if answer.echo_pieces else None
+        return said(answer.speech, answer.pieces, echo)
 
     def close(self) -> None:
         """Stop the engine."""

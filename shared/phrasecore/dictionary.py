@@ -29,7 +29,10 @@ CHAINS = b"CHA"
 SLOTS = b"SLO"
 PATTERNS = b"PAT"
 RESAMPLER = b"RES"
+# Read from flash at each press, over the end of an encoder that two directions share.
+TUNING = b"TUN"
 # Read from flash when there is something to say.
+ECHOES = b"ECH"
 WORD_ORDER = b"ORD"
 FORMS = b"FOR"
 WHOLES = b"WHO"
@@ -75,6 +78,11 @@ class Dictionary:
             if belongs_to == direction:
                 self.sections[name] = (offset, size)
 
+    def directions(self) -> "list[Dictionary]":
+        """Each direction in this file."""
+        reverse = Dictionary(self._file, 1)
+        return [Dictionary(self._file)] + ([reverse] if reverse.sections else [])
+
     def verify(self, still_busy: "Callable[[], None]" = lambda: None) -> None:
         """Read the whole file against its checksum, calling `still_busy` after each block."""
         self._file.seek(CHECKED_FROM)
@@ -92,7 +100,7 @@ class Dictionary:
             raise DictionaryError(DAMAGED)
         return self.sections[name]
 
-    def read_into(self, offset: int, buffer: "bytearray | array[int]") -> None:
+    def read_into(self, offset: int, buffer: "bytearray | memoryview | array[int]") -> None:
         self._file.seek(offset)
         self._file.readinto(buffer)  # type: ignore[attr-defined]
 

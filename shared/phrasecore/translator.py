@@ -3,7 +3,7 @@
 from micropython import const
 
 from phrasecore import dictionary
-from phrasecore.decoder import PATTERN, TOO_LONG, TRANSLATED, Decoder
+from phrasecore.decoder import PATTERN, TOO_LONG, TRANSLATED, UNKNOWN, Decoder
 from phrasecore.dictionary import Dictionary
 from phrasecore.encoder import Encoder
 from phrasecore.features import HOP, Features
@@ -14,17 +14,24 @@ MOST_FRAMES = const(800)  # 15 s of speech, and a second of hesitation around it
 
 
 class Translator:
-    def __init__(self, book: Dictionary, kernels: Kernels) -> None:
+    def __init__(self, book: Dictionary, kernels: Kernels, other: "Translator | None" = None) -> None:
+        """`other` is the other direction's. The two then share what they can, and only one may listen at a time."""
+        self._book = book
         # The largest buffer first, while the heap is still in one piece.
-        self.encoder = Encoder(book.load(dictionary.ENCODER), kernels)
+        self._weights: memoryview = other._weights if other else book.load(dictionary.ENCODER)
+        self.encoder: Encoder = other.encoder if other else Encoder(self._weights, kernels)
         self.decoder = Decoder(book, self.encoder.width, self.encoder.delay, MOST_FRAMES, kernels)
-        self.features = Features(book.load(dictionary.FRONT_END), kernels)
+        self.features: Features = other.features if other else Features(book.load(dictionary.FRONT_END), kernels)
         self.voice = Voice(book, kernels)
         self.pieces: list[int] = []
-        self._zeros = bytearray(2 * HOP)
+        self.echo: list[int] = []  # to be played first, and confirmed
+        self._zeros: bytearray = other._zeros if other else bytearray(2 * HOP)
         self._frames = 0
 
     def start(self) -> None:
+        offset, size = self._book.sections.get(dictionary.TUNING, (0, 0))
+        if size:
+            self._book.read_into(offset, self._weights[-size:])
         self.features.reset()
         self.encoder.reset()
         self.decoder.reset()
@@ -37,20 +44,31 @@ class Translator:
             self._listen(samples)
 
     def finish(self) -> str:
-        """Return a status of `phrasecore.decoder`. `pieces` and `voice` then hold the translation, if any."""
+        """Return a status of `phrasecore.decoder`. `pieces`, `echo` and `voice` then hold the translation, if any."""
         decoder = self.decoder
         if decoder.in_speech():
             for _ in range(self.encoder.delay):
                 self._listen(self._zeros)
         status = TOO_LONG if self._frames > MOST_FRAMES else decoder.verdict()
-        self.pieces = []
-        if status == TRANSLATED:
-            _, first, end = decoder.patterns[decoder.pattern * PATTERN : (decoder.pattern + 1) * PATTERN]
-            self.pieces = self.voice.pieces(decoder.pattern, decoder.sentence, first, end)
+        self.pieces, self.echo = self._wording(decoder.pattern, decoder.sentence) if status == TRANSLATED else ([], [])
         self.voice.start(self.pieces)
-        return status
+        return UNKNOWN if status == TRANSLATED and not self.pieces else status
+
+    def _wording(self, pattern: int, sentence: int) -> tuple[list[int], list[int]]:
+        _, first, end = self.decoder.patterns[pattern * PATTERN : (pattern + 1) * PATTERN]
+        pieces = self.voice.pieces(pattern, sentence, first, end)
+        if not pieces or dictionary.ECHOES not in self._book.sections:
+            return pieces, []
+        echo = self.voice.echo(pattern, sentence)
+        return pieces if echo else [], echo
 
     def _listen(self, samples: bytearray | memoryview) -> None:
         self.features.push(samples)
         self.encoder.push(self.features.frame)
         self.decoder.push(self.encoder.vector, self.features.level())
+
+
+def translators(book: Dictionary, kernels: Kernels) -> list[Translator]:
+    """One for each direction."""
+    first = Translator(book, kernels)
+    return [first] + [Translator(reverse, kernels, first) for reverse in book.directions()[1:]]

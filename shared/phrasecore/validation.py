@@ -28,13 +28,20 @@ _BLOCK_RECORDS = const(32)
 
 
 def validate(book: Dictionary, still_busy: "Callable[[], None]" = lambda: None) -> None:
-    """Raises DictionaryError unless a Translator can run on `book` and stay inside its buffers."""
+    """Raises DictionaryError unless translators can run on each direction of `book` and stay inside their buffers."""
     _check_front_end(book.load(dictionary.FRONT_END))
     width = _check_encoder(book)
-    _need(book.span(dictionary.CODEBOOK)[1] == search.STAGES * search.CODES * width)
-    still_busy()
-    nodes = _check_search(book, still_busy)
-    _check_voice(book, nodes, still_busy)
+    for direction in book.directions():
+        for shared in (dictionary.FRONT_END, dictionary.ENCODER, dictionary.PIECES):
+            _need(direction.span(shared) == book.span(shared))
+        _need(_tuning_bytes(direction) == _tuning_bytes(book) < book.span(dictionary.ENCODER)[1])
+        _need(direction.span(dictionary.CODEBOOK)[1] == search.STAGES * search.CODES * width)
+        still_busy()
+        _check_voice(direction, _check_search(direction, still_busy), still_busy)
+
+
+def _tuning_bytes(book: Dictionary) -> int:
+    return book.sections.get(dictionary.TUNING, (0, 0))[1]
 
 
 def _need(holds: bool) -> None:
@@ -125,10 +132,14 @@ def _check_voice(book: Dictionary, nodes: int, still_busy: "Callable[[], None]")
     speech_bytes = book.span(dictionary.SPEECH)[1]
     for node, first, end in _records(book, dictionary.PATTERNS, PATTERN, still_busy):
         _need(node < nodes and first <= end <= entries)
+    if dictionary.ECHOES in book.sections:
+        _need(_count(book, dictionary.ECHOES, voice.ECHO) == _count(book, dictionary.PATTERNS, PATTERN))
+        for first, end in _records(book, dictionary.ECHOES, voice.ECHO, still_busy):
+            _need(first <= end <= entries)
     for place_value, fillers, first_form in _records(book, dictionary.WORD_ORDER, voice.ORDER, still_busy):
         _need(place_value > 0 and fillers > 0 and first_form + fillers <= forms)
     for (piece,) in _records(book, dictionary.FORMS, 1, still_busy):
-        _need(piece < pieces or piece == voice.NO_PIECE)
+        _need(piece < pieces or piece in (voice.NO_PIECE, voice.UNSAID))
     for _, _, piece in _records(book, dictionary.WHOLES, voice.WHOLE, still_busy):
         _need(piece < pieces)
     for offset, samples, kilohertz, step, _, _ in _records(book, dictionary.PIECES, voice.PIECE, still_busy):

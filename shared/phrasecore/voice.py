@@ -28,6 +28,8 @@ ORDER = const(3)  # place value, fillers, first form
 WHOLE = const(3)  # pattern, sentence, piece; sorted
 PIECE = const(6)  # offset in the speech, samples at 16 kHz, kHz, first ADPCM step, recording, its first sample
 NO_PIECE = const(0x3FFFFFFF)  # a filler with no counterpart in the target
+UNSAID = const(0x3FFFFFFE)  # a form that makes its sentence a refusal
+ECHO = const(2)  # a pattern's first and end entries in the word order, for saying it back
 
 _BLOCK_BYTES = const(256)
 
@@ -44,7 +46,10 @@ class Voice:
         self._offset = 0
 
     def pieces(self, pattern: int, sentence: int, first: int, end: int) -> list[int]:
-        """What to play: a recording of that very sentence if there is one, or its parts in the target's order."""
+        """What to play: a recording of that very sentence if there is one, or its parts in the target's order.
+
+        Nothing, if the sentence must not be said.
+        """
         book = self._book
         low, high = 0, book.span(dictionary.WHOLES)[1] // (4 * WHOLE)
         while low < high:
@@ -60,9 +65,16 @@ class Voice:
         for entry in range(first, end):
             place_value, fillers, forms = book.words(dictionary.WORD_ORDER, entry * ORDER, ORDER)
             piece = book.words(dictionary.FORMS, forms + sentence // place_value % fillers, 1)[0]
+            if piece == UNSAID:
+                return []
             if piece != NO_PIECE:
                 pieces.append(piece)
         return pieces
+
+    def echo(self, pattern: int, sentence: int) -> list[int]:
+        """The pieces that say a sentence back in the source language. Echoes are numbered on from the patterns."""
+        patterns = self._book.span(dictionary.ECHOES)[1] // (4 * ECHO)
+        return self.pieces(patterns + pattern, sentence, *self._book.words(dictionary.ECHOES, pattern * ECHO, ECHO))
 
     def start(self, pieces: list[int]) -> None:
         self._queue = [self._book.words(dictionary.PIECES, piece * PIECE, PIECE) for piece in reversed(pieces)]

@@ -52,6 +52,27 @@ def test_json_has_a_line_for_each_input_in_order(engine):
     assert os.listdir("out") == ["known.wav"]
 
 
+def test_reverse_needs_a_two_way_dictionary_and_says_so_before_it_clears_an_output(two_way_book, hotel):
+    shutil.copy(hotel / "en/090.opus", "english.opus")
+    Path("out.wav").write_text("kept")
+    result = translate("english.opus --reverse -o out.wav")
+    assert (result.exit_code, Path("out.wav").read_text()) == (2, "kept")
+    assert "learn --two-way" in result.stderr
+    shutil.copy(two_way_book, "book.pbd")
+    line, wrong_way = lines(translate("english.opus known.wav --reverse --json"))
+    assert [piece["recording"] for piece in line["echo"] + line["pieces"]] == ["en/090.opus", "ja/090.opus"]
+    assert wrong_way["status"] == "unknown"
+
+
+@pytest.mark.parametrize(("answer", "sounds"), [("y\n", 2), ("n\n", 1), ("", 1)])
+def test_a_dictionary_that_confirms_plays_the_translation_only_after_a_yes(two_way_book, monkeypatch, answer, sounds):
+    played = []
+    monkeypatch.setattr("phrasebox.playback.play", played.append)
+    CliRunner().invoke(main, ["translate", str(two_way_book), "known.wav", "--play"], answer, catch_exceptions=False)
+    translation = Phrasebook(two_way_book).translate("known.wav")
+    assert played == [wav_bytes(translation.echo.samples), wav_bytes(translation.samples)][:sounds]
+
+
 def test_a_bad_input_does_not_stop_the_batch():
     Path("text.wav").write_text("not a sound")
     result = translate("missing.wav text.wav quiet.wav known.wav --out-dir out --json")

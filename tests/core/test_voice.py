@@ -13,6 +13,7 @@ from phrasebox.learning.degrade import speech_level
 from phrasebox.learning.rules import FillerClass, Pattern, Piece, Rules, Saying
 from phrasebox.packing.container import assemble
 from phrasebox.packing.fitting import pack
+from phrasebox.packing.script import Script
 from phrasebox.packing.speaking import speaking_sections
 from phrasecore import dictionary
 from phrasecore.kernels import Kernels
@@ -22,8 +23,12 @@ from phrasecore.voice import Voice
 RATES = range(8, 17)
 
 
+def speaking(pieces, kilohertz):
+    return assemble(*speaking_sections([Script(phrase_rules(pieces))], pieces, kilohertz))
+
+
 def said(pieces, kilohertz, block=1024):
-    data = assemble(speaking_sections(phrase_rules(pieces), [], kilohertz))
+    data = speaking(pieces, kilohertz)
     return played(data, list(range(len(pieces))), block)
 
 
@@ -104,7 +109,7 @@ def test_samples_depend_on_neither_the_block_size_nor_the_piece_before(kilohertz
 
 
 def test_starting_again_drops_what_was_being_said():
-    data = assemble(speaking_sections(phrase_rules([whole(hum(0.2)), whole(hum(0.1, 1))]), [], 16))
+    data = speaking([whole(hum(0.2)), whole(hum(0.1, 1))], 16)
     voice, buffer = Voice(opened(data), Kernels()), bytearray(4000)
     voice.start([0, 1])
     voice.fill(buffer)

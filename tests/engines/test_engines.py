@@ -25,13 +25,15 @@ def known(hotel):
     return read_audio(hotel / "spoken" / "again-good-morning.opus", 15)
 
 
-def statuses_if_same_as_host(book, engine, inputs):
+def statuses_if_same_as_host(book, engine, inputs, reverse=False):
     with Phrasebook(book) as host, Phrasebook(book, engine=engine) as other:
         statuses = set()
         for speech in inputs:
-            expected, actual = host.translate(speech), other.translate(speech)
+            expected, actual = (each.translate(speech, reverse=reverse) for each in (host, other))
             assert (actual.status, actual.pieces) == (expected.status, expected.pieces)
             assert np.array_equal(actual.samples, expected.samples)
+            if expected.echo:
+                assert np.array_equal(actual.echo.samples, expected.echo.samples)
             statuses.add(actual.status)
     return statuses
 
@@ -46,6 +48,11 @@ def test_the_ulab_engine_equals_the_host(hotel_book, hotel):
     inputs = [hotel / "spoken" / name for name in ("again-good-morning.opus", "new-where-is-the-museum.opus")]
     statuses = statuses_if_same_as_host(hotel_book, "ulab", [np.zeros(0, np.int16), *inputs])
     assert statuses >= {"translated", "silence"}
+
+
+@pytest.mark.parametrize("engine", ["firmware", "ulab"])
+def test_each_engine_goes_in_reverse_and_says_back(two_way_book, hotel, engine):
+    assert statuses_if_same_as_host(two_way_book, engine, [hotel / "en/090.opus"], reverse=True) == {"translated"}
 
 
 def test_the_frame_loop_allocates_nothing(file, known):

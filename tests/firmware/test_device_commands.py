@@ -101,7 +101,9 @@ def test_install_asks_keeps_and_compiles(start, plug_in, small_book, morning):
         assert advice in refused.stderr
     assert simulator.circuit.flash.writes == writes
 
-    assert "is running on pico2" in run("install", "--port", port.name, "--pin", "button=3", answer="y\n").stdout
+    installed = run("install", "--port", port.name, "--pin", "button=3", answer="y\n")
+    assert "is running on pico2" in installed.stdout
+    assert installed.stderr.count("Copying") == 1  # with no terminal, counts would run together
     assert "files changed: 1." in run("install", "--port", port.name, "--volume", "50").stdout
     with port.paused():
         simulator.settle()

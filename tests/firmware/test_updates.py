@@ -238,12 +238,12 @@ def test_bytes_that_flash_changed_are_thrown_away(start, make_book):
     assert send(simulator, new) == 0
 
 
-def test_a_dictionary_that_will_not_load_leaves_the_old_one(start, sections, make_book, tmp_path):
-    """The host counts the RAM of one direction, so here it is the board that finds out."""
+def test_a_dictionary_that_will_not_load_leaves_the_old_one(start, sections, make_book, tmp_path, monkeypatch):
+    monkeypatch.setattr("phrasebox.device.transfer.ram_bytes", lambda book: 0)  # so that the board has to find out
     old, greedy = make_book(1), tmp_path / "greedy.pbd"
     simulator = start("pico2", engine="firmware")
     simulator.flash(old)
-    greedy.write_bytes(assemble(sections, sections | {dictionary.RESAMPLER: bytes(400_000)}))
+    greedy.write_bytes(assemble(sections | {dictionary.RESAMPLER: bytes(400_000)}))
     with pytest.raises(PhraseboxError, match="RAM"):
         send(simulator, greedy)
     assert sha256_on(simulator) == sha256(old)

@@ -123,6 +123,24 @@ def hostile(tiny_sections, tmp_path):
     return path
 
 
+@pytest.mark.parametrize(
+    ("name", "spoil"),
+    [
+        (dictionary.TUNING, lambda section: bytes(1 << 20)),
+        (dictionary.ENCODER, lambda section: section + bytes(4)),
+        (dictionary.ECHOES, lambda section: section[:-8]),
+        (dictionary.ECHOES, lambda section: section[:-4] + struct.pack("<I", 9999)),
+        (dictionary.CHAINS, lambda section: struct.pack("<I", 500_000) + section[4:]),
+    ],
+)
+def test_the_second_direction_is_checked_too(two_way_book, name, spoil):
+    books = Dictionary(io.BytesIO(two_way_book.read_bytes())).directions()
+    first, second = ({each: bytes(book.load(each)) for each in book.sections} for book in books)
+    validate(Dictionary(io.BytesIO(assemble(first, second))))
+    with pytest.raises(DictionaryError):
+        validate(Dictionary(io.BytesIO(assemble(first, second | {name: spoil(second[name])}))))
+
+
 def test_the_host_refuses_wrong_offsets(hostile):
     with pytest.raises(phrasebox.PhraseboxError, match="is damaged"):
         phrasebox.Phrasebook(hostile)

@@ -23,12 +23,18 @@ def inspect(book: Path, as_json: bool) -> None:
     click.echo(json.dumps(asdict(contents)) if as_json else _report(click.format_filename(book), contents))
 
 
+def _kinds(rules: dict[str, int]) -> str:
+    return ", ".join(f"{kind} {count:,}" for kind, count in rules.items() if kind != "sentences")
+
+
 def _report(name: str, contents: "Contents") -> str:
-    rules = ", ".join(f"{kind} {count:,}" for kind, count in contents.rules.items() if kind != "sentences")
+    reverse = contents.reverse_rules
     lines = [
         f"{name}: format {contents.version}, checksum correct",
-        f"Rules      {rules}",
+        f"Rules      {_kinds(contents.rules)}",
         f"Sentences  {contents.rules['sentences']:,}",
+        *([f"Reverse    {_kinds(reverse)}, sentences {reverse['sentences']:,}"] if reverse else []),
+        *(["Confirms   says back what it understood, and translates after a tap"] if contents.confirms else []),
         f"Speech     {contents.speech_seconds:,.1f} s at {contents.speech_hertz // 1000} kHz: "
         f"pieces {contents.pieces:,}, recordings {contents.recordings:,}",
         "",

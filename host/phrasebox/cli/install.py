@@ -1,5 +1,7 @@
 """`phrasebox install`."""
 
+import sys
+
 import click
 
 from phrasebox.cli._handheld import agreed, port_option
@@ -10,6 +12,13 @@ def _parsed_pins(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
         return {name: int(number) for name, number in (text.split("=") for text in texts)}
     except ValueError:
         raise click.BadParameter("give a name and a GPIO number, as in button=14.") from None
+
+
+def _show_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\rCopying {done}/{total}", err=True, nl=done == total)
+    elif done == 1:
+        click.echo(f"Copying {total} file{'s' * (total > 1)}...", err=True)
 
 
 @click.command()
@@ -35,7 +44,7 @@ def install(port: str | None, board: str | None, volume: int | None, pins: dict[
         volume=volume,
         pins=pins,
         may_replace_main=lambda: agreed(question, yes),
-        progress=lambda done, total: click.echo(f"\rCopying {done}/{total}", err=True, nl=done == total),
+        progress=_show_progress,
     )
     with connect(port) as connection:
         status = connection.status()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from phrasebox.cli._handheld import agreed
 from phrasebox.engines import ENGINES, EngineName
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import DEFAULT_BOARD
@@ -29,7 +30,8 @@ _REFUSALS = {
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="The WAV file for one input's translation.")
 @click.option("--out-dir", type=click.Path(path_type=Path), help="A folder for translations, named after the inputs.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each input.")
-@click.option("--play", is_flag=True, help="Play each translation.")
+@click.option("--play", is_flag=True, help="Play each translation. A dictionary that confirms asks first.")
+@click.option("--reverse", is_flag=True, help="Translate from the target language, with a two-way dictionary.")
 @click.option(
     "--engine",
     type=click.Choice(ENGINES),
@@ -45,6 +47,7 @@ def translate(
     out_dir: Path | None,
     as_json: bool,
     play: bool,
+    reverse: bool,
     engine: EngineName,
     board: str,
 ) -> None:
@@ -61,10 +64,12 @@ def translate(
 
     worst = _TRANSLATED
     with Phrasebook(book, engine=engine, board=None if board == "none" else board) as phrasebook:
+        if reverse:
+            phrasebook.check_reverse()
         clear_outputs(outputs)
         for place, name in enumerate(speech):
             try:
-                translation = phrasebook.translate(name)
+                translation = phrasebook.translate(name, reverse=reverse)
                 saved = outputs[place] if outputs and translation.translated else None
                 if saved:
                     translation.save(saved)
@@ -78,10 +83,19 @@ def translate(
             if not translation.translated:
                 worst = max(worst, _REFUSED)
             elif play:
-                translation.play()
+                _play(translation)
     if not (outputs or play or as_json) and worst == _TRANSLATED:
         click.echo("To hear it, add --play. To keep it, add -o or --out-dir.", err=True)
     raise click.exceptions.Exit(worst)
+
+
+def _play(translation: "Translation") -> None:
+    if translation.echo:
+        translation.echo.play()
+        if not agreed("Is that what was said?", yes=False):
+            click.echo("Not confirmed, so the translation was not played.", err=True)
+            return
+    translation.play()
 
 
 def _outputs(inputs: list[Path], output: Path | None, out_dir: Path | None) -> list[Path]:
@@ -98,11 +112,17 @@ def _json_line(name: str, translation: "Translation", saved: Path | None) -> str
         line["output"] = str(saved)
     if translation.translated:
         line["pieces"] = [asdict(piece) for piece in translation.pieces]
+    if translation.echo:
+        line["echo"] = [asdict(piece) for piece in translation.echo.pieces]
     return json.dumps(line)
+
+
+def _pieces(translation: "Translation") -> str:
+    return " + ".join(f"{piece.recording} {piece.start:.2f}-{piece.end:.2f} s" for piece in translation.pieces)
 
 
 def _text_line(name: str, translation: "Translation", saved: Path | None) -> str:
     if not translation.translated:
         return f"{click.format_filename(name)}: {_REFUSALS[translation.status]}"
-    pieces = " + ".join(f"{piece.recording} {piece.start:.2f}-{piece.end:.2f} s" for piece in translation.pieces)
-    return click.format_filename(f"{name}: translated{f' to {saved}' if saved else ''} ({pieces})")
+    echo = f"understood as ({_pieces(translation.echo)}), " if translation.echo else ""
+    return click.format_filename(f"{name}: {echo}translated{f' to {saved}' if saved else ''} ({_pieces(translation)})")

@@ -6,13 +6,13 @@ from phrasebox.contents import DictionaryFile
 from phrasebox.engines.engine import Answer, Engine, read_answer
 from phrasebox.engines.guest.session import Session
 from phrasecore.kernels import Kernels
-from phrasecore.translator import Translator
+from phrasecore.translator import translators
 
 
 class HostEngine(Engine):
     def __init__(self, file: DictionaryFile) -> None:
         super().__init__()
-        self._session = Session(Translator(file.open(), Kernels()))
+        self._session = Session(translators(file.open(), Kernels()))
 
     def _exchange(self, request: bytes) -> Answer:
         reply = io.BytesIO()

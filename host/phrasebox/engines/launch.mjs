@@ -19,7 +19,7 @@ console.log("{}");
 let request = Buffer.alloc(0);
 for await (const chunk of process.stdin) {
   request = Buffer.concat([request, chunk]);
-  if (request.length < 2 || request.length < 2 + request.readUInt16LE() * Number(frameBytes)) continue;
+  if (request.length < 4 || request.length < 4 + request.readUInt16LE() * Number(frameBytes)) continue;
   python.FS.writeFile("request", request);
   python.runPython("answer()");
   process.stdout.write(python.FS.readFile("reply"));

@@ -31,7 +31,9 @@ def listeners_of(
     steady = [unit(each[0] + each.sum(0)) for each in vectors]
     chains = {key: chains_of([steady[pair][span] for pair, span in each]) for key, each in takes.items()}
     listeners = {
-        key: Filler([_sound(chain, [sources[pair].depths[span] for pair, span in takes[key]]) for chain in each])
+        key: Filler(
+            [_sound(chain, [sources[pair].depths[span] for pair, span in takes[key]]) for chain in each], takes[key]
+        )
         for key, each in chains.items()
     }
     return projection.folded_into(network), listeners

@@ -16,14 +16,18 @@ def words(values: Iterable) -> bytes:
 
 
 def assemble(*directions: Sections) -> bytes:
+    """A section that two directions have alike is stored once."""
     count = sum(map(len, directions))
     first = dictionary.HEADER_BYTES + count * dictionary.SECTION_BYTES
     table, body = bytearray(), bytearray()
+    offsets: dict[tuple[bytes, bytes], int] = {}
     for direction, sections in enumerate(directions):
         for name, section in sections.items():
-            body += bytes(-len(body) % 4)
-            table += struct.pack(dictionary.SECTION, name, direction, first + len(body), len(section))
-            body += section
+            if (name, section) not in offsets:
+                body += bytes(-len(body) % 4)
+                offsets[name, section] = first + len(body)
+                body += section
+            table += struct.pack(dictionary.SECTION, name, direction, offsets[name, section], len(section))
 
     def with_checksum(checksum: int) -> bytes:
         header = struct.pack(

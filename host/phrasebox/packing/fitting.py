@@ -2,38 +2,82 @@
 
 import io
 import math
+from collections import Counter
 
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import Board, board_names, load_board, ram_bytes
 from phrasebox.learning.rules import Piece, Rules
 from phrasebox.packing.container import Sections, assemble
 from phrasebox.packing.listening import listening_sections
-from phrasebox.packing.speaking import Whole, needed_pieces, speaking_sections, wholes_of
-from phrasebox.packing.speech import FULL_KILOHERTZ, LEAST_KILOHERTZ, coded_bytes
-from phrasecore import voice
+from phrasebox.packing.pruning import prune
+from phrasebox.packing.script import Script
+from phrasebox.packing.speaking import Coder, needed_pieces, speaking_sections
+from phrasebox.packing.speech import FULL_KILOHERTZ, LEAST_KILOHERTZ, code_piece, coded_bytes
+from phrasecore import dictionary, voice
 from phrasecore.dictionary import Dictionary
 
 _LEAST_BYTES_A_SECOND = LEAST_KILOHERTZ * 1000 // 2
+_PADDING = 4  # after the speech
+
+
+def _assembled(
+    scripts: list[Script], listening: list[Sections], pieces: list[Piece], kilohertz: int, coder: Coder = code_piece
+) -> bytes:
+    return assemble(*map(dict.__or__, listening, speaking_sections(scripts, pieces, kilohertz, coder)))
+
+
+def _speechless(scripts: list[Script], listening: list[Sections]) -> bytes:
+    return _assembled(scripts, listening, needed_pieces(scripts), FULL_KILOHERTZ, lambda piece, kilohertz: (b"", 0))
 
 
 def without_speech(rules: Rules, listening: Sections) -> bytes:
     """A dictionary that listens as the whole one will."""
-    return assemble(listening | speaking_sections(rules, [], FULL_KILOHERTZ, lambda piece, kilohertz: (b"", 0)))
+    return _speechless([Script(rules)], [listening])
+
+
+def _listening(scripts: list[Script]) -> list[Sections]:
+    """Two directions tune only the end of the encoder differently, so they share the rest, in flash and in RAM."""
+    directions = [listening_sections(script.rules) for script in scripts]
+    encoders = [sections[dictionary.ENCODER] for sections in directions]
+    if len(encoders) > 1:
+        common = next((at for at, two in enumerate(zip(*encoders, strict=True)) if two[0] != two[1]), len(encoders[0]))
+        for sections, encoder in zip(directions, encoders, strict=True):
+            sections |= {dictionary.ENCODER: encoders[0], dictionary.TUNING: encoder[common:]}
+    return directions
 
 
 def _speech_bytes(pieces: list[Piece], kilohertz: int) -> int:
-    return sum(coded_bytes(piece, kilohertz) for piece in pieces)
+    return sum(coded_bytes(piece, kilohertz) for piece in pieces) + _PADDING
 
 
-def _affordable(wholes: list[Whole], kilohertz: int, room: float) -> list[Whole]:
-    """Shortest first, so that as many sentences as possible are said in one breath."""
+def _affordable(scripts: list[Script], needed: list[Piece], kilohertz: int, room: float) -> list[Piece]:
+    """Recorded sentences sound better than joined parts. Shortest first, so that as many as possible are kept."""
+    stored = set(needed)
+    uses = Counter(
+        piece
+        for script in scripts
+        for spoken in script.spoken()
+        for _, _, piece in script.wholes(*spoken)
+        if piece not in stored
+    )
     chosen = []
-    for whole in sorted(wholes, key=lambda whole: whole.piece.end - whole.piece.start):
-        records = 4 * (voice.WHOLE + voice.PIECE) + len(whole.piece.recording.name.encode()) + 8
-        room -= coded_bytes(whole.piece, kilohertz) + records
+    for piece in sorted(uses, key=lambda piece: piece.end - piece.start):
+        records = 4 * (uses[piece] * voice.WHOLE + voice.PIECE) + len(piece.recording.name.encode()) + 8
+        room -= coded_bytes(piece, kilohertz) + records
         if room >= 0:
-            chosen.append(whole)
+            chosen.append(piece)
     return chosen
+
+
+def _prune_to(max_size: int, scripts: list[Script], listening: list[Sections]) -> None:
+    whole = len(_speechless(scripts, listening)) + _speech_bytes(needed_pieces(scripts), LEAST_KILOHERTZ)
+    prune(scripts, whole - max_size)
+    if not all(script.counts()["sentences"] for script in scripts):
+        raise PhraseboxError(
+            f"{max_size / 1024:,.0f} KB leaves {'a direction' if len(scripts) > 1 else 'the dictionary'} nothing to "
+            f"say. It takes {len(_speechless(scripts, listening)) / 1024:,.0f} KB before any speech, and "
+            f"{math.ceil(whole / 1024):,} KB with every rule. Give a larger --max-size."
+        )
 
 
 def _other_boards(flash: int, ram: int) -> str:
@@ -49,6 +93,7 @@ def _check_fit(board: Board, flash: int, ram: int) -> None:
         shortfall = (
             f"{flash / 1024:,.0f} KB even with its speech at {LEAST_KILOHERTZ} kHz, which is "
             f"{math.ceil(over / 1024):,} KB more than {board.name} has free. Remove about {seconds:,} s of translations"
+            f", prune rules with --max-size {board.free_flash // 1024}KB"
         )
     elif ram > board.heap:
         shortfall = (
@@ -64,16 +109,26 @@ def _check_fit(board: Board, flash: int, ram: int) -> None:
 
 
 def pack(rules: Rules, board: Board | None) -> bytes:
-    """Aims for half of the free flash, so that an update can sit beside the dictionary it replaces."""
-    listening = listening_sections(rules)
-    speechless = without_speech(rules, listening)
-    needed = needed_pieces(rules)
-    room = (board.free_flash // 2 if board else math.inf) - len(speechless) - 4
+    """One direction, which says all that its rules can."""
+    return pack_scripts([Script(rules)], board)
+
+
+def pack_scripts(scripts: list[Script], board: Board | None, max_size: int | None = None) -> bytes:
+    """Aims for half of the free flash, so that an update can sit beside the dictionary it replaces.
+
+    Prunes the scripts if even the lowest rate of speech would pass `max_size`.
+    """
+    listening = _listening(scripts)
+    aim = board.free_flash // 2 if board else math.inf
+    if max_size is not None:
+        _prune_to(max_size, scripts, listening)
+        aim = min(aim, max_size)
+    speechless = _speechless(scripts, listening)
+    needed = needed_pieces(scripts)
+    room = aim - len(speechless)
     rates = range(FULL_KILOHERTZ, LEAST_KILOHERTZ, -1)
     kilohertz = next((rate for rate in rates if _speech_bytes(needed, rate) <= room), LEAST_KILOHERTZ)
     speech = _speech_bytes(needed, kilohertz)
     if board:
-        _check_fit(board, len(speechless) + speech + 4, ram_bytes(Dictionary(io.BytesIO(speechless))))
-    return assemble(
-        listening | speaking_sections(rules, _affordable(wholes_of(rules), kilohertz, room - speech), kilohertz)
-    )
+        _check_fit(board, len(speechless) + speech, ram_bytes(Dictionary(io.BytesIO(speechless))))
+    return _assembled(scripts, listening, needed + _affordable(scripts, needed, kilohertz, room - speech), kilohertz)

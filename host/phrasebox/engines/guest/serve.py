@@ -9,14 +9,14 @@ from session import Session
 
 from phrasecore.dictionary import Dictionary
 from phrasecore.kernels import Kernels
-from phrasecore.translator import Translator
+from phrasecore.translator import translators
 
 
 def main() -> None:
     gc.collect()
     with open("book.pbd", "rb") as file:
         guards = (micropython.heap_lock, micropython.heap_unlock) if "--lock-heap" in sys.argv else ()
-        session = Session(Translator(Dictionary(file), Kernels()), *guards)
+        session = Session(translators(Dictionary(file), Kernels()), *guards)
         gc.collect()
         print(json.dumps({"heap_bytes": gc.mem_alloc()}))  # type: ignore[attr-defined, unused-ignore]
         while session.answer(sys.stdin.buffer, sys.stdout.buffer):

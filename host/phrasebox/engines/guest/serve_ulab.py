@@ -4,9 +4,9 @@ from session import Session
 
 from phrasecore.dictionary import Dictionary
 from phrasecore.kernels import Kernels
-from phrasecore.translator import Translator
+from phrasecore.translator import translators
 
-_session = Session(Translator(Dictionary(open("book.pbd", "rb")), Kernels("ulab")))  # noqa: SIM115
+_session = Session(translators(Dictionary(open("book.pbd", "rb")), Kernels("ulab")))  # noqa: SIM115
 
 
 def answer() -> None:

@@ -1,7 +1,7 @@
 """One press of the button, between two streams. Every engine runs this.
 
-A request is a count of frames, then the frames. A reply is a line of JSON, then blocks of speech, each
-after its count of samples; a short block is the last.
+A request is a count of frames and a direction, then the frames. A reply is a line of JSON, the translation, and
+the echo. Each of those is blocks of speech, each after its count of samples; a short block is the last.
 """
 
 import json
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from phrasecore.translator import Translator
 
+REQUEST = "<HH"
+REQUEST_BYTES = 4
 COUNT = "<H"
 COUNT_BYTES = 2
 BLOCK = 1024
@@ -28,12 +30,12 @@ def _nothing() -> None:
 class Session:
     def __init__(
         self,
-        translator: "Translator",
+        translators: "list[Translator]",
         lock: "Callable[[], object]" = _nothing,
         unlock: "Callable[[], object]" = _nothing,
     ) -> None:
         """`lock` and `unlock` are called around the frame loop."""
-        self._translator = translator
+        self._translators = translators
         self._lock = lock
         self._unlock = unlock
         self._frame = bytearray(2 * HOP)
@@ -41,26 +43,29 @@ class Session:
 
     def answer(self, requests: "BufferedIOBase", replies: "BufferedIOBase") -> bool:
         """Returns False when there are no more requests."""
-        count = requests.read(COUNT_BYTES)
-        if not count:
+        request = requests.read(REQUEST_BYTES)
+        if not request:
             return False
-        translator = self._translator
+        frames, direction = struct.unpack(REQUEST, request)
+        translator = self._translators[direction]
         translator.start()
-        self._listen(requests, struct.unpack(COUNT, count)[0])
+        self._listen(translator, requests, frames)
         status = translator.finish()
-        replies.write(json.dumps([status, translator.pieces]).encode() + b"\n")
-        samples = BLOCK
-        while samples == BLOCK:
-            samples = translator.voice.fill(self._block)
-            replies.write(struct.pack(COUNT, samples))
-            replies.write(memoryview(self._block)[: 2 * samples])
+        replies.write(json.dumps([status, translator.pieces, translator.echo]).encode() + b"\n")
+        for pieces in (translator.pieces, translator.echo):
+            translator.voice.start(pieces)
+            samples = BLOCK
+            while samples == BLOCK:
+                samples = translator.voice.fill(self._block)
+                replies.write(struct.pack(COUNT, samples))
+                replies.write(memoryview(self._block)[: 2 * samples])
         return True
 
-    def _listen(self, requests: "BufferedIOBase", frames: int) -> None:
+    def _listen(self, translator: "Translator", requests: "BufferedIOBase", frames: int) -> None:
         self._lock()
         try:
             for _ in range(frames):
                 requests.readinto(self._frame)
-                self._translator.push(self._frame)
+                translator.push(self._frame)
         finally:
             self._unlock()
