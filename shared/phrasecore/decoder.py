@@ -36,6 +36,10 @@ from phrasecore.kernels.search import (
 )
 from phrasecore.refusal import MOST_DOUBT, doubt
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
 TRANSLATED = "translated"
 UNKNOWN = "unknown"
 SILENCE = "silence"
@@ -46,7 +50,16 @@ _LEAST_SPEECH = const(4 * 256)
 
 
 class Decoder:
-    def __init__(self, book: Dictionary, width: int, delay: int, most_frames: int, kernels: Kernels) -> None:
+    def __init__(
+        self,
+        book: Dictionary,
+        width: int,
+        delay: int,
+        most_frames: int,
+        kernels: Kernels,
+        other: "Decoder | None" = None,
+    ) -> None:
+        """`other` is the other direction's, which lends its working space."""
         self._kernels = kernels
         self._width = width
         self._delay = delay
@@ -56,11 +69,12 @@ class Decoder:
         self._slots = book.load(dictionary.SLOTS)
         self.patterns = book.words(dictionary.PATTERNS)
         self.search = book.words(dictionary.SETTINGS) + zeros(VARIABLES - SETTING_COUNT)
-        self._products = bytearray(4 * STAGES * CODES)
+        self._products: bytearray = other._products if other else bytearray(4 * STAGES * CODES)
         self._counts = bytearray(4 * 64)
-        self._tokens = zeros(TOKEN * self.search[CAPACITY])
-        self._spare = zeros(TOKEN * self.search[CAPACITY])
-        self._trail = bytearray(TRAIL * (most_frames + 2 * delay))
+        capacity = max(each.words(dictionary.SETTINGS)[CAPACITY] for each in book.directions())
+        self._tokens: array[int] = other._tokens if other else zeros(TOKEN * capacity)
+        self._spare: array[int] = other._spare if other else zeros(TOKEN * capacity)
+        self._trail: bytearray = other._trail if other else bytearray(TRAIL * (most_frames + 2 * delay))
         self._findings = zeros(FINDINGS)
         # What `verdict` found.
         self.pattern = self.sentence = 0

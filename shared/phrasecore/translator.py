@@ -20,7 +20,8 @@ class Translator:
         # The largest buffer first, while the heap is still in one piece.
         self._weights: memoryview = other._weights if other else book.load(dictionary.ENCODER)
         self.encoder: Encoder = other.encoder if other else Encoder(self._weights, kernels)
-        self.decoder = Decoder(book, self.encoder.width, self.encoder.delay, MOST_FRAMES, kernels)
+        lender = other.decoder if other else None
+        self.decoder: Decoder = Decoder(book, self.encoder.width, self.encoder.delay, MOST_FRAMES, kernels, lender)
         self.features: Features = other.features if other else Features(book.load(dictionary.FRONT_END), kernels)
         self.voice = Voice(book, kernels)
         self.pieces: list[int] = []

@@ -47,10 +47,10 @@ def test_a_new_combination_translates_back(two_way_book, hotel):
     assert book.translate(back.samples).pieces == there.pieces
 
 
-def test_two_directions_share_the_encoder(two_way_book, small_book):
+def test_two_directions_share_the_encoder_and_the_search(two_way_book, small_book):
     contents = phrasebox.inspect(two_way_book)
     assert contents.confirms and contents.reverse_rules["patterns"] == 2
-    assert contents.ram_bytes - phrasebox.inspect(small_book).ram_bytes < contents.sections["ENC"]
+    assert contents.ram_bytes - phrasebox.inspect(small_book).ram_bytes < contents.sections["COD"]  # that of both
     assert sum(contents.sections.values()) == pytest.approx(contents.flash_bytes, abs=500)
     assert "Reverse    phrases" in run("inspect", two_way_book).stdout
 
