@@ -8,7 +8,7 @@ BUILDS = {
     "m0 as installed": ("armv6m", "thumb1", True),
     "m33 viper": ("armv7emsp", None, False),
     "m0 viper": ("armv6m", None, False),
-    "m33 unrolled viper": ("armv7emsp", "unrolled", False),
+    "s3 as installed": ("xtensawin", "unrolled", True),
 }
 
 

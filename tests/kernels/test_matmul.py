@@ -20,7 +20,7 @@ def random_case(rows, columns, zeros=0.0):
 
 
 CASES = [
-    *(random_case(rows, columns) for rows in (4, 12) for columns in (4, 8, 12, 16, 20, 28, 32, 44, 220)),
+    *(random_case(rows, columns) for rows in (4, 12) for columns in (4, 8, 12, 16, 20, 28, 32, 40, 44, 220)),
     random_case(384, 32),
     random_case(8, 224, zeros=0.7),
     random_case(8, 64, zeros=1),
@@ -65,7 +65,8 @@ def test_the_ulab_twin_is_exact_in_32_bit_floats(monkeypatch):
         ("armv7emsp", "thumb2", 112, 224, 0, 2),
         ("armv6m", "thumb1", 112, 224, 0, 6),
         ("armv6m", "thumb1", 112, 224, 0.5, 3.5),
-        ("xtensawin", "unrolled", 112, 224, 0, 18),
+        ("xtensawin", "unrolled", 112, 224, 0, 15),
+        ("xtensawin", "unrolled", 112, 224, 0.5, 10.5),
     ],
 )
 def test_cycles_for_a_multiply_add(architecture, twins, rows, columns, zeros, most_cycles):

@@ -67,6 +67,10 @@ def cross_compile(path: Path, architecture: str, name: str | None = None) -> byt
 def board_source(path: Path, architecture: str) -> str:
     """A module as a board gets it: on a Thumb core, the portable kernels are tuned."""
     source = path.read_text("utf-8")
+    if " in unrolled(" in source:
+        from phrasebox.tuning.unrolling import unrolled_source
+
+        return unrolled_source(source)
     if architecture in tuning.ARCHITECTURES and path.parent.parts[-2:] == ("phrasecore", "kernels"):
         from phrasebox.tuning.rewriting import tuned_source
 

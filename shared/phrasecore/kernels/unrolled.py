@@ -1,68 +1,114 @@
-"""Twins in viper, for boards with no assembler, such as the ESP32-S3."""
+"""Twins in viper, for 32-bit boards with no assembler, such as the ESP32-S3.
+
+`phrasebox.tuning.unrolling` writes out each `unrolled` loop and each list of `variables`. Viper keeps only a
+function's first two arguments in registers, so those are the busiest values, even if the caller has none to give.
+"""
+
+# ruff: noqa: F821
+# mypy: ignore-errors
 
 import micropython
 from micropython import const
 
-from phrasecore.kernels import layers
-
 _SUM_ZERO = const(1 << 24)  # viper folds only its own module's constants
-_GROUP = const(16)
-_group = bytearray(4 * _GROUP)
+_POINTS = const(256)
+_RUN = const(40)  # neighbouring columns that one pass down the rows serves
+_GATHERED = const(12)  # the same for scattered columns, which cost a third more each
 
 
-def matmul(weights: memoryview, vector: memoryview, sums: bytearray, shape: int) -> None:
+def matmul(weights, vector, sums, shape):
     """As `layers.matmul`."""
-    if shape & 0xFFFF < _GROUP:
-        layers.matmul(weights, vector, sums, shape)
-    else:
-        _matmul(weights, _group, vector, sums, shape)
+    _matmul(weights, 0, vector, sums, shape)
 
 
 @micropython.viper
-def _matmul(weights: ptr8, group: ptr32, vector: ptr16, sums: ptr32, shape: int):
-    """Viper pays dearly for a loop or a variable index, so each pass down the rows serves a group of columns.
-
-    Only the first two arguments get registers.
-    """
+def _matmul(weights: ptr8, total: int, vector: ptr16, sums: ptr32, shape: int):
     columns = shape & 0xFFFF
     first_row = int(weights)
     first_sum = int(sums)
     end = first_sum + 4 * (shape >> 16)
+    values = variables(_RUN)
+    places = variables(_GATHERED)
     # Flipping a weight's top bit adds 128 to it, which the starting sum takes back.
-    start = _SUM_ZERO
-    for column in range(columns):
-        start -= ((vector[column] ^ 0x8000) - 0x8000) << 7
-    for row in range(shape >> 16):
-        sums[row] = start
-    for done in range(0, columns, _GROUP):
-        # The last group steps back to fit, and counts nothing for the columns that are done.
-        first = done if done + _GROUP <= columns else columns - _GROUP
-        for column in range(first, first + _GROUP):
-            group[column - first] = (vector[column] ^ 0x8000) - 0x8000 if column >= done else 0
-        weights = ptr8(first_row + first)
+    total = _SUM_ZERO
+    used = 0
+    weights = ptr8(vector)
+    past = int(vector) + 2 * columns
+    while int(weights) != past:  # borrows the register
+        for k in unrolled(4):
+            if value := ptr16(weights)[k]:
+                total -= value << 16 >> 9
+                used += 1
+        weights = ptr8(int(weights) + 8)
+    while int(sums) != end:
+        sums[0] = total
+        sums = ptr32(int(sums) + 4)
+    column = 0
+    while column < columns:
         sums = ptr32(first_sum)
-        while int(sums) != end:
-            sums[0] = (
-                (weights[0] ^ 128) * group[0]
-                + (weights[1] ^ 128) * group[1]
-                + (weights[2] ^ 128) * group[2]
-                + (weights[3] ^ 128) * group[3]
-                + (weights[4] ^ 128) * group[4]
-                + (weights[5] ^ 128) * group[5]
-                + (weights[6] ^ 128) * group[6]
-                + (weights[7] ^ 128) * group[7]
-                + (weights[8] ^ 128) * group[8]
-                + (weights[9] ^ 128) * group[9]
-                + (weights[10] ^ 128) * group[10]
-                + (weights[11] ^ 128) * group[11]
-                + (weights[12] ^ 128) * group[12]
-                + (weights[13] ^ 128) * group[13]
-                + (weights[14] ^ 128) * group[14]
-                + (weights[15] ^ 128) * group[15]
-                + sums[0]
-            )
-            weights = ptr8(int(weights) + columns)
-            sums = ptr32(int(sums) + 4)
+        if column + _RUN <= columns and 4 * used > 3 * columns:
+            run = ptr16(int(vector) + 2 * column)
+            for k in unrolled(_RUN):
+                values[k] = run[k] << 16 >> 16
+            weights = ptr8(first_row + column)
+            column += _RUN
+            while int(sums) != end:
+                total = sums[0]
+                for k in unrolled(_RUN):
+                    total = (weights[k] ^ 128) * values[k] + total  # a move shorter than +=
+                sums[0] = total
+                weights = ptr8(int(weights) + columns)
+                sums = ptr32(int(sums) + 4)
+        else:
+            # Rectified layers give many zeros, so only the vector's other entries are visited.
+            for k in unrolled(_GATHERED):
+                total = 0
+                while not total and column != columns:
+                    total = vector[column]
+                    column += 1
+                values[k] = total << 16 >> 16
+                places[k] = column - 1
+            weights = ptr8(first_row)
+            while int(sums) != end:
+                total = sums[0]
+                for k in unrolled(_GATHERED):
+                    total = (weights[places[k]] ^ 128) * values[k] + total
+                sums[0] = total
+                weights = ptr8(int(weights) + columns)
+                sums = ptr32(int(sums) + 4)
 
 
-TWINS = {"matmul": matmul}
+def fft_q15(points, twiddles_q15):
+    """As `spectrum.fft_q15`."""
+    _fft_q15(points, 0, twiddles_q15)
+
+
+@micropython.viper
+def _fft_q15(a: ptr16, b: ptr16, twiddles_q15: ptr16):
+    start = int(a)
+    end = start + 4 * _POINTS
+    turned = variables(2)
+    half = 4  # in bytes, as are all steps here
+    stride = 4 * _POINTS
+    while half < 4 * _POINTS:
+        first = start
+        twiddle = twiddles_q15
+        while first != start + half:
+            cos = twiddle[0] << 16 >> 16
+            sin = twiddle[1] << 16 >> 16
+            a = ptr16(first)
+            while int(a) < end:
+                b = ptr16(int(a) + half)
+                turned[0] = ((b[0] << 16 >> 16) * cos - (b[1] << 16 >> 16) * sin) >> 16
+                turned[1] = ((b[0] << 16 >> 16) * sin + (b[1] << 16 >> 16) * cos) >> 16
+                for k in unrolled(2):
+                    b[k] = (a[k] << 16 >> 17) - turned[k]
+                    a[k] = (a[k] << 16 >> 17) + turned[k]
+                a = ptr16(int(b) + half)
+            first += 4
+            twiddle = ptr16(int(twiddle) + stride)
+        half <<= 1
+        stride >>= 1
+
+
+TWINS = {"matmul": matmul, "fft_q15": fft_q15}
