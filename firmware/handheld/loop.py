@@ -49,10 +49,10 @@ class Handheld:
         except Exception as error:
             self.note(error)
         pins = self._settings.pins
-        self.usb = Usb()
+        self.microphone = Microphone(pins)
+        self.usb = Usb(self.microphone.queue)  # a session takes each frame at once, and ends with the queue forgotten
         self.storage = Storage(Kernels(self._identity["kernels"]), self.usb.still_busy)
         self.buttons = (Button(pins["button"]), Button(pins["second_button"]))
-        self.microphone = Microphone(pins)
         self._speaker = Speaker(pins, self._settings.volume)
         self._led = machine.Pin(pins["led"], machine.Pin.OUT, value=0)
         self._awake = False
@@ -178,7 +178,7 @@ class Handheld:
         self._hush()
         if direction < len(translators):
             self._led.value(1)
-            locks_heap = self._identity["kernels"] != "ulab"  # the only kernels that allocate
+            locks_heap = "ulab" not in (self._identity["kernels"] or "")  # the only kernels that allocate
             outcome = Press(button, self.microphone, translators[direction], locks_heap).outcome()
             self._led.value(0)
         else:

@@ -31,7 +31,8 @@ class Microphone:
         self._bus = Bus(0, I2S.RX, 32, 8 * HOP * _BUFFER_FRAMES, *wires)
         self._words = bytearray(4 * HOP)
         self._level = array("I", (LEVEL_ZERO,))
-        self._frames = [bytearray(2 * HOP) for _ in range(_QUEUE_FRAMES)]
+        self.queue = memoryview(bytearray(2 * HOP * _QUEUE_FRAMES))  # others may use it while no frame is waiting
+        self._frames = [self.queue[2 * HOP * slot : 2 * HOP * (slot + 1)] for slot in range(_QUEUE_FRAMES)]
         self._peaks = [0] * _QUEUE_FRAMES
         self._marks = bytearray(_QUEUE_FRAMES)
         self._newest = 0
@@ -97,7 +98,7 @@ class Microphone:
             if peaks[slot] > ceiling:
                 self._marks[slot] |= _CLICK
 
-    def take(self) -> bytearray | None:
+    def take(self) -> memoryview | None:
         """The oldest frame that is waiting, or None if that was a click."""
         self.waiting -= 1
         slot = self._newest - self.waiting

@@ -17,11 +17,12 @@ _MOST_STRAY_BYTES = const(256)  # at one look, so that a flood of them cannot ke
 
 
 class Usb:
-    def __init__(self) -> None:
+    def __init__(self, buffer: memoryview) -> None:
+        """`buffer` is written only in `request`."""
         self._poll = select.poll()
         self._poll.register(sys.stdin, select.POLLIN)
         self._byte = bytearray(1)
-        self._reader = link.Reader(self._fill)
+        self._reader = link.Reader(self._fill, buffer)
         self._guard = machine.Timer(board.TIMER)
         self._sequence = 0
         self._sent_at = self._heard_at = ticks_ms()

@@ -72,10 +72,10 @@ def packet(kind: int, sequence: int, payload: bytes = b"") -> bytes:
 class Reader:
     """Finds packets and knocks in a stream. It asks for exact counts, since a board's stdin has no short reads."""
 
-    def __init__(self, fill: "Callable[[memoryview], bool]") -> None:
-        """`fill` reads until its buffer is full, or returns False."""
+    def __init__(self, fill: "Callable[[memoryview], bool]", buffer: memoryview | None = None) -> None:
+        """`fill` reads until its buffer is full, or returns False. A lent `buffer` must hold MOST_PACKET bytes."""
         self._fill = fill
-        self._buffer = memoryview(bytearray(MOST_PAYLOAD + CHECKSUM_BYTES))
+        self._buffer = memoryview(bytearray(MOST_PACKET)) if buffer is None else buffer
         self._matched = 0
 
     def ends_knock(self, byte: int) -> bool:

@@ -18,6 +18,8 @@ from click.testing import CliRunner
 from phrasebox.cli import main
 from phrasebox.corpus.audio import read_audio
 from phrasebox.device import installer, ports
+from phrasebox.device.race import ulab_wins
+from phrasebox.device.repl import raw_repl
 from phrasebox.device.firmware import firmware_files
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import FIRMWARE_FLASH, board_names, load_board
@@ -111,6 +113,48 @@ def test_install_asks_keeps_and_compiles(start, plug_in, small_book, morning):
         files = Files(simulator.circuit.flash)
         assert read_file(files, installer.SAVED_MAIN) == b"print('mine')"
         assert sorted(files.listdir("phrasebox")) == ["board.mpy", "firmware.json", "handheld", "phrasecore"]
+
+
+# Computing takes no simulated time, so this stand-in for ulab also winds the clock.
+ULAB = """
+import struct, time
+now = step = 1000
+def ticks_us():
+    global now, step
+    now, step = now + step, 1000
+    return now
+time.ticks_us = ticks_us
+class Array(list):
+    def reshape(self, shape):
+        return [self[at : at + shape[1]] for at in range(0, len(self), shape[1])]
+class numpy:
+    int8, int16 = "bh"
+    frombuffer = lambda buffer, dtype, count: Array(struct.unpack_from(str(count) + dtype, buffer))
+    def dot(matrix, vector):
+        global step
+        step = %s
+        return [sum(a * b for a, b in zip(row, vector)) + %s for row in matrix]
+"""
+
+
+def test_install_keeps_ulab_only_if_it_is_faster_and_right(start, plug_in):
+    simulator = start(engine="firmware", installed=False)
+    port = plug_in(simulator)
+
+    def give_ulab(micros, error):
+        with port.paused():
+            simulator.power_off()
+            with Files(simulator.circuit.flash).open("ulab.py", "wb") as file:
+                file.write((ULAB % (micros, error)).encode())
+            simulator.power_on()
+
+    give_ulab(500, 0)
+    assert "uses the board's ulab" in run("install", "--port", port.name).stdout
+    assert "kernels     ulab" in run("status", "--port", port.name).stdout
+    for micros, error in ((500, 1), (950, 0), ("1 / 0", 0)):
+        give_ulab(micros, error)
+        with raw_repl(port.name) as repl:
+            assert not ulab_wins(repl, None, "ulab")
 
 
 def test_mpremote_reaches_the_repl_of_a_running_handheld(handheld, plug_in):

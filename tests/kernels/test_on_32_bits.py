@@ -7,7 +7,7 @@ import pytest
 
 from phrasebox.contents import DictionaryFile
 from phrasebox.corpus.audio import read_audio
-from phrasebox.device.tools import cross_compile
+from phrasebox.device.tools import board_source, compile_source
 from phrasebox.emulation.calls import Buffer, recording_kernels
 from phrasebox.emulation.mpy import native_functions
 from phrasebox.emulation.replay import KERNELS_FOLDER
@@ -115,4 +115,5 @@ def test_extreme_values(emulated, extreme_calls):
 @pytest.mark.parametrize("module", ["layers", "search", "spectrum", "speech", "unrolled"])
 def test_viper_compiles_for_the_esp32s3(module):
     path = KERNELS_FOLDER / f"{module}.py"
-    assert len(native_functions(cross_compile(path, "xtensawin"))) == path.read_text().count("@micropython.viper")
+    compiled = compile_source(board_source(path, "xtensawin"), "xtensawin", path.name)
+    assert len(native_functions(compiled)) == path.read_text().count("@micropython.viper")

@@ -30,7 +30,7 @@ def _show_progress(done: int, total: int) -> None:
 def install(port: str | None, board: str | None, volume: int | None, pins: dict[str, int], yes: bool) -> None:
     """Put the firmware on a board that has MicroPython, or change its pins and volume.
 
-    The dictionary and earlier settings are kept.
+    The dictionary and earlier settings are kept. A board that has ulab uses it, if that proves faster.
     """
     from phrasebox.device.connection import connect
     from phrasebox.device.installer import SAVED_MAIN, install_firmware
@@ -49,6 +49,8 @@ def install(port: str | None, board: str | None, volume: int | None, pins: dict[
     with connect(port) as connection:
         status = connection.status()
     click.echo(f"Firmware {status['firmware']} is running on {status['board']}; files changed: {changed}.")
+    if "ulab" in (status["kernels"] or ""):
+        click.echo("It uses the board's ulab, which was faster than its own kernels.")
     if status["error"]:
         click.echo(f"It reports an error:\n{status['error']}", err=True)
     if not status["sha256"]:

@@ -26,6 +26,7 @@ def _described(facts: dict[str, Any]) -> str:
     rows = {
         "board": f"{facts['board']} on {facts['port']}",
         "firmware": f"{facts['firmware']} on MicroPython {facts['micropython']}",
+        "kernels": facts["kernels"] or "portable",
         "dictionary": book if facts["sha256"] else "none: send one with `phrasebox flash`",
         "free flash": f"{facts['free_flash'] // 1024:,} KB",
         "free heap": f"{facts['free_heap'] // 1024:,} KB",

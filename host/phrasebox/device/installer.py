@@ -9,7 +9,17 @@ from typing import Any
 
 from mpremote.transport_serial import SerialTransport
 
-from phrasebox.device.firmware import FOLDER, MAIN, SETTINGS, firmware_files, is_our_main
+from phrasebox.device.firmware import (
+    FOLDER,
+    IDENTITY,
+    MAIN,
+    SETTINGS,
+    firmware_files,
+    is_our_main,
+    kernel_sets,
+    with_kernels,
+)
+from phrasebox.device.race import has_ulab, ulab_wins
 from phrasebox.device.repl import GET_MICROPYTHON, raw_repl
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import Board, board_names, load_board
@@ -30,13 +40,17 @@ def install_firmware(
     may_replace_main: Callable[[], bool] = lambda: False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> int:
-    """Leaves the board at the REPL, and returns how many files had to change. Earlier settings are kept."""
+    """Leaves the board at the REPL, and returns how many files had to change. Earlier settings are kept.
+
+    If the board has ulab, it is timed against the board's own kernels, and the faster is kept.
+    """
     with raw_repl(port) as repl:
         repl.exec("import sys")
         facts = "(sys.implementation.version[:3], sys.implementation._machine, getattr(sys.implementation, '_mpy', 0))"
         version, machine, mpy = repl.eval(facts)
         board = choose_board(machine, board_name)
-        files = firmware_files(board, native_architecture(version, mpy))
+        architecture, ulab = native_architecture(version, mpy), has_ulab(repl)
+        files = firmware_files(board, architecture, ulab=ulab)
         if volume is not None or pins:
             files = {SETTINGS: _settings(repl, board, volume, pins or {})} | files
         if repl.fs_exists(MAIN) and not is_our_main(bytes(repl.fs_readfile(MAIN))):
@@ -46,7 +60,15 @@ def install_firmware(
                     f"Add --yes to install, and keep that file as {SAVED_MAIN}."
                 )
             repl.exec(f"import os\nos.rename({MAIN!r}, {_unused_name(repl, SAVED_MAIN)!r})")
-        return _synchronise(repl, files, progress)
+        if not ulab:
+            return _synchronise(repl, files, progress)
+        sets = kernel_sets(board, architecture)
+        choices = [with_kernels(files, kernels) for kernels in sets]
+        # The race needs the files in place. An earlier winner stays meanwhile, so that it is not written twice.
+        earlier = _holds(repl, IDENTITY, choices[1][IDENTITY])
+        changed = _synchronise(repl, choices[earlier], progress)
+        winner = ulab_wins(repl, *sets)
+        return changed + (_synchronise(repl, choices[winner], progress) if winner != earlier else 0)
 
 
 def choose_board(machine: str, name: str | None) -> Board:

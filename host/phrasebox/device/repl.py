@@ -1,19 +1,28 @@
 """MicroPython's raw REPL, through mpremote."""
 
+import ast
 import errno
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
 
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
+import phrasebox.engines.guest
 from phrasebox.device.ports import open_port, patience, write_seconds
 from phrasebox.errors import PhraseboxError
 
 GET_MICROPYTHON = "from micropython.org/download"
 
 _REPL_SECONDS = 4  # outlasts a session that a killed `flash` left open
+_ANSWER_SECONDS = 120  # loading checks and hashes the whole dictionary
+
+
+class BoardFailed(PhraseboxError):
+    """The code that was sent to the board raised an exception there."""
 
 
 @contextmanager
@@ -39,6 +48,20 @@ def raw_repl(port: str) -> Iterator[SerialTransport]:
         raise PhraseboxError(
             f'The board on "{port}" broke off ({cause}). Plug it in again and repeat the command.'
         ) from None
+
+
+def guest_source(name: str) -> str:
+    return Path(phrasebox.engines.guest.__file__).with_name(f"{name}.py").read_text("utf-8")
+
+
+def ask(repl: SerialTransport, expression: str, definitions: str = "") -> Any:
+    """The value of an expression on the board, after any definitions have run there."""
+    seconds = _ANSWER_SECONDS * patience()
+    output, error = repl.exec_raw(f"{definitions}\nprint(repr({expression}))", timeout=seconds)
+    if error:
+        cause = error.decode(errors="replace").strip().rpartition("\n")[2]
+        raise BoardFailed(f"The board could not be timed ({cause}). See what `phrasebox status` reports.")
+    return ast.literal_eval(output.decode().splitlines()[-1])
 
 
 def _interrupt(repl: SerialTransport) -> None:

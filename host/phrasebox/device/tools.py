@@ -59,13 +59,8 @@ def node() -> str:
     return _node_program("node")
 
 
-def cross_compile(path: Path, architecture: str, name: str | None = None) -> bytes:
-    """A module as an .mpy file for armv7emsp, armv6m, xtensawin or x64. Tracebacks call it `name`."""
-    return compile_source(board_source(path, architecture), architecture, name or path.name)
-
-
 def board_source(path: Path, architecture: str) -> str:
-    """A module as a board gets it: on a Thumb core, the portable kernels are tuned."""
+    """A module as a board gets it: marked loops are unrolled, and on a Thumb core the portable kernels are tuned."""
     source = path.read_text("utf-8")
     if " in unrolled(" in source:
         from phrasebox.tuning.unrolling import unrolled_source
@@ -79,6 +74,7 @@ def board_source(path: Path, architecture: str) -> str:
 
 
 def compile_source(source: str, architecture: str, name: str) -> bytes:
+    """A module as an .mpy file for armv7emsp, armv6m, xtensawin or x64. Tracebacks call it `name`."""
     import mpy_cross
 
     pipe = subprocess.PIPE

@@ -5,7 +5,10 @@ from phrasecore.kernels import layers, search, spectrum, speech
 
 class Kernels:
     def __init__(self, twins: "str | None" = None) -> None:
-        """`twins` names a module here whose TWINS replace portable kernels: thumb2, thumb1, unrolled or ulab."""
+        """`twins` names a module here whose TWINS replace portable kernels: thumb2, thumb1, unrolled or ulab.
+
+        Several are joined by "+", and the last wins.
+        """
         self.slide = spectrum.slide
         self.taper = spectrum.taper
         self.fft_q15 = spectrum.fft_q15
@@ -21,6 +24,6 @@ class Kernels:
         self.prune = search.prune
         self.review = search.review
         self.play = speech.play
-        if twins:
-            for name, twin in __import__("phrasecore.kernels." + twins, None, None, ("TWINS",)).TWINS.items():
+        for module in twins.split("+") if twins else ():
+            for name, twin in __import__("phrasecore.kernels." + module, None, None, ("TWINS",)).TWINS.items():
                 setattr(self, name, twin)
