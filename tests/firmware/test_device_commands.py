@@ -18,9 +18,9 @@ from click.testing import CliRunner
 from phrasebox.cli import main
 from phrasebox.corpus.audio import read_audio
 from phrasebox.device import installer, ports
+from phrasebox.device.firmware import firmware_files
 from phrasebox.device.race import ulab_wins
 from phrasebox.device.repl import raw_repl
-from phrasebox.device.firmware import firmware_files
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import FIRMWARE_FLASH, board_names, load_board
 from phrasebox.simulator.files import Files
