@@ -77,6 +77,9 @@ def rules_of(
         phrases.setdefault(targets[pair], pair)
 
     tuned, listeners = listeners_of(network, takes, heard[SOURCE])
+    for key, pair, span in spans(grammar.families, TARGET):
+        if isinstance(key, int) and key in listeners:
+            listeners[key].target_takes.append((pair, span))
     assembler = Assembler(grammar, listeners, targets, heard[TARGET])
     rules = Rules(
         tuned,

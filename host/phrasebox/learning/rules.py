@@ -37,6 +37,7 @@ class Filler:
 
     chains: list[Sound]  # one for each way of saying it
     takes: list[tuple[int, slice]] = field(default_factory=list)  # each a pair's number, and a span of its source
+    target_takes: list[tuple[int, slice]] = field(default_factory=list)  # the same in the target, of a slot's word
 
 
 @dataclass(eq=False)
