@@ -11,17 +11,35 @@ standin.install()
 # Imported on first use, so that a command which needs no numpy does not wait for it.
 _HOMES = {
     "Contents": "contents",
+    "evaluate": "evaluation.trials",
+    "Evaluation": "evaluation.trials",
     "inspect": "contents",
     "Phrasebook": "phrasebook",
     "Span": "contents",
     "Translation": "phrasebook",
     "learn": "teaching",
+    "Report": "report.writing",
+    "write_report": "report.writing",
 }
-__all__ = ["Contents", "Phrasebook", "PhraseboxError", "Span", "Translation", "inspect", "learn"]
+__all__ = [
+    "Contents",
+    "Evaluation",
+    "Phrasebook",
+    "PhraseboxError",
+    "Report",
+    "Span",
+    "Translation",
+    "evaluate",
+    "inspect",
+    "learn",
+    "write_report",
+]
 
 if TYPE_CHECKING:
     from phrasebox.contents import Contents, Span, inspect
+    from phrasebox.evaluation.trials import Evaluation, evaluate
     from phrasebox.phrasebook import Phrasebook, Translation
+    from phrasebox.report.writing import Report, write_report
     from phrasebox.teaching import learn
 else:
 

@@ -16,3 +16,10 @@ def write_atomically(path: Path, data: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise PhraseboxError(f'Cannot write "{path}": {error.strerror}. Choose another place.') from None
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PhraseboxError(f'Cannot make the folder "{folder}": {error.strerror}. Name another.') from None

@@ -10,13 +10,16 @@ from threadpoolctl import threadpool_limits
 
 from phrasebox import pairwise
 from phrasebox.corpus.importing import read_corpus
-from phrasebox.corpus.pair import Pair, Unused
+from phrasebox.corpus.pair import Corpus, Pair, Unused, with_shared_targets
+from phrasebox.corrections.applying import bars_of, lost_marks
+from phrasebox.corrections.files import Corrections, Given, read_corrections
 from phrasebox.errors import PhraseboxError
 from phrasebox.files import write_atomically
 from phrasebox.hardware import DEFAULT_BOARD, Board, load_board, ram_bytes
 from phrasebox.learning.family import SOURCE
 from phrasebox.learning.learner import Progress, learn_rules, listen
 from phrasebox.learning.network import Network, shipped_network
+from phrasebox.origins import origins_of
 from phrasebox.packing.echo import echoes_of
 from phrasebox.packing.fitting import pack_scripts
 from phrasebox.packing.script import Script
@@ -37,6 +40,14 @@ class Pruned:
 
 
 @dataclass(frozen=True)
+class Corrected:
+    files: list[Path]
+    marks: int
+    sentences: int  # that are refused because of them, in both directions together
+    lost: list[str]  # marks that no longer apply, since their recordings are gone
+
+
+@dataclass(frozen=True)
 class Summary:
     pairs: int  # that were used
     phrases: int
@@ -52,6 +63,7 @@ class Summary:
     mismatched: list[str]  # pairs whose two sides do not seem to match, from which nothing was learnt
     reverse: dict[str, int] | None  # the five counts of rules for the other direction, if it was learnt
     pruned: Pruned | None
+    corrected: Corrected | None
 
 
 @dataclass(frozen=True)
@@ -59,10 +71,6 @@ class _Direction:
     script: Script
     pairs: list[Pair]  # that hold speech
     silent: list[Unused]
-
-
-def _named(pair: Pair) -> str:
-    return f"{pair.origin} ({pair.label})" if pair.label else pair.origin
 
 
 def _check_destination(output: Path) -> None:
@@ -105,8 +113,77 @@ def _pruned(directions: list[_Direction]) -> Pruned | None:
         after, before = direction.script, replace(direction.script, pruned=set())
         lost += Counter(before.counts()) - Counter(after.counts())
         had, has = ({piece.recording for _, piece in script.recorded()} for script in (before, after))
-        refused += [_named(pair) for pair in direction.pairs if pair.target in had and pair.target not in has]
+        refused += [str(pair) for pair in direction.pairs if pair.target in had and pair.target not in has]
     return Pruned(lost["phrases"], lost["patterns"], lost["fillers"], lost["sentences"], refused)
+
+
+def _corrected(corrections: Corrections, scripts: list[Script], pairs: list[Pair]) -> Corrected | None:
+    if not corrections.files:
+        return None
+    refused = sum(replace(each, barred=set()).counts()["sentences"] - each.counts()["sentences"] for each in scripts)
+    lost = [str(mark) for mark in lost_marks(corrections.marks, pairs)]
+    return Corrected(corrections.files, len(corrections.marks), refused, lost)
+
+
+@dataclass
+class Teacher:
+    """The options of `learn`, checked before the long wait."""
+
+    board: str | None = DEFAULT_BOARD
+    method: str = "pooled"
+    two_way: bool = False
+    confirm: bool = False
+    whole_phrases: bool = False
+    max_size: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in _METHODS:
+            raise PhraseboxError(f'There is no method "{self.method}". Choose one of {", ".join(_METHODS)}.')
+        self._board = load_board(self.board) if self.board else None
+        self._network = shipped_network(self._board.encoder) if self._board else shipped_network()
+        _check_max_size(self.max_size, self._network)
+
+    def teach(self, corpus: Corpus, name: str, corrections: Corrections, progress: Progress) -> tuple[bytes, Summary]:
+        """The dictionary. `name` is what messages call the corpus."""
+        if self.method == "pairwise":
+            pairwise.check_size(corpus.pairs)
+        with threadpool_limits(1):  # sums then come out the same on any number of cores
+            first = self._direction(corpus, name, corrections, progress)
+            directions = [first]
+            if self.two_way:
+                swapped = Corpus(_reversed([pair for pair in first.pairs if pair not in first.script.rules.mismatched]))
+                directions.append(
+                    self._direction(swapped, name, corrections, lambda step, *n: progress(f"{step}, in reverse", *n))
+                )
+            progress("Packing", 0, 1)
+            scripts = [each.script for each in directions]
+            book = pack_scripts(scripts, self._board, self.max_size)
+        return book, Summary(
+            pairs=len(first.pairs),
+            **first.script.counts(),
+            flash_bytes=len(book),
+            ram_bytes=ram_bytes(Dictionary(io.BytesIO(book))),
+            board=self._board,
+            unused=corpus.unused + [unused for each in directions for unused in each.silent],
+            alike=[(str(one), str(other)) for script in scripts for one, other in script.rules.alike],
+            mismatched=[str(pair) for script in scripts for pair in script.rules.mismatched],
+            reverse=scripts[1].counts() if self.two_way else None,
+            pruned=_pruned(directions),
+            corrected=_corrected(corrections, scripts, corpus.pairs),
+        )
+
+    def _direction(self, corpus: Corpus, name: str, corrections: Corrections, progress: Progress) -> _Direction:
+        usable, heard, silent = listen(self._network, corpus.pairs, progress)
+        if not usable:
+            reasons = "".join(f"\n  {each.origin}: {each.reason}" for each in corpus.unused + silent)
+            raise PhraseboxError(f'None of the pairs in "{name}" can be used:{reasons}')
+        rules = _METHODS[self.method](self._network, usable, heard, progress)
+        echoes = echoes_of(rules, usable, heard[SOURCE]) if self.confirm else []
+        unheard = [pair for pair in with_shared_targets(corpus.pairs) if any(pair.origin == u.origin for u in silent)]
+        origins = origins_of(rules, usable, heard, unheard, [mark.key for mark in corrections.marks])
+        barred = bars_of(corrections.marks, rules, origins, usable)
+        script = Script(rules, echoes, combines=not self.whole_phrases, barred=barred, origins=origins.section())
+        return _Direction(script, usable, silent)
 
 
 def learn(
@@ -119,52 +196,21 @@ def learn(
     confirm: bool = False,
     whole_phrases: bool = False,
     max_size: int | None = None,
+    corrections: Given = None,
     progress: Progress = lambda step, done, total: None,
 ) -> Summary:
     """Learn rules from a table or folder of pairs and write them as a dictionary. `board=None` lifts the size limit.
 
     `two_way` adds the other direction. With `confirm`, what was understood is said back before it is translated.
     `whole_phrases` allows only recorded sentences. `max_size` is in bytes, and rules are pruned to meet it.
+    `corrections` names files saved from a report, in place of those beside the pairs.
     """
-    if method not in _METHODS:
-        raise PhraseboxError(f'There is no method "{method}". Choose one of {", ".join(_METHODS)}.')
-    target = load_board(board) if board else None
-    network = shipped_network(target.encoder) if target else shipped_network()
+    teacher = Teacher(board, method, two_way, confirm, whole_phrases, max_size)
     _check_destination(Path(output))
-    _check_max_size(max_size, network)
     progress("Reading", 0, 1)
     corpus = read_corpus(Path(pairs))
-    if method == "pairwise":
-        pairwise.check_size(corpus.pairs)
-
-    def direction(given: list[Pair], progress: Progress) -> _Direction:
-        usable, heard, silent = listen(network, given, progress)
-        if not usable:
-            reasons = "".join(f"\n  {each.origin}: {each.reason}" for each in corpus.unused + silent)
-            raise PhraseboxError(f'None of the pairs in "{pairs}" can be used:{reasons}')
-        rules = _METHODS[method](network, usable, heard, progress)
-        echoes = echoes_of(rules, usable, heard[SOURCE]) if confirm else []
-        return _Direction(Script(rules, echoes, combines=not whole_phrases), usable, silent)
-
-    with threadpool_limits(1):  # sums then come out the same on any number of cores
-        directions = [direction(corpus.pairs, progress)]
-        if two_way:
-            doubted = directions[0].script.rules.mismatched
-            swapped = _reversed([pair for pair in directions[0].pairs if pair not in doubted])
-            directions.append(direction(swapped, lambda step, *counts: progress(f"{step}, in reverse", *counts)))
-        progress("Packing", 0, 1)
-        scripts = [each.script for each in directions]
-        book = pack_scripts(scripts, target, max_size)
-    write_atomically(Path(output), book)
-    return Summary(
-        pairs=len(directions[0].pairs),
-        **scripts[0].counts(),
-        flash_bytes=len(book),
-        ram_bytes=ram_bytes(Dictionary(io.BytesIO(book))),
-        board=target,
-        unused=corpus.unused + [unused for each in directions for unused in each.silent],
-        alike=[(_named(one), _named(other)) for script in scripts for one, other in script.rules.alike],
-        mismatched=[_named(pair) for script in scripts for pair in script.rules.mismatched],
-        reverse=scripts[1].counts() if two_way else None,
-        pruned=_pruned(directions),
+    book, summary = teacher.teach(
+        corpus, str(pairs), read_corrections(corrections, Path(pairs), corpus.pairs), progress
     )
+    write_atomically(Path(output), book)
+    return summary

@@ -32,14 +32,16 @@ RESAMPLER = b"RES"
 # Read from flash at each press, over the end of an encoder that two directions share.
 TUNING = b"TUN"
 # Read from flash when there is something to say.
+BARS = b"BAR"
 ECHOES = b"ECH"
 WORD_ORDER = b"ORD"
 FORMS = b"FOR"
 WHOLES = b"WHO"
 PIECES = b"PIE"
 SPEECH = b"SPE"
-# Only the host reads this.
+# Only the host reads these.
 NOTES = b"NOT"
+ORIGINS = b"ORI"
 
 NOT_A_DICTIONARY = "not a dictionary"
 CUT_OFF = "cut off"

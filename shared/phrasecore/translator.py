@@ -3,6 +3,7 @@
 from micropython import const
 
 from phrasecore import dictionary
+from phrasecore.bars import is_barred
 from phrasecore.decoder import PATTERN, TOO_LONG, TRANSLATED, UNKNOWN, Decoder
 from phrasecore.dictionary import Dictionary
 from phrasecore.encoder import Encoder
@@ -56,6 +57,8 @@ class Translator:
         return UNKNOWN if status == TRANSLATED and not self.pieces else status
 
     def _wording(self, pattern: int, sentence: int) -> tuple[list[int], list[int]]:
+        if is_barred(self._book, pattern, sentence):
+            return [], []
         _, first, end = self.decoder.patterns[pattern * PATTERN : (pattern + 1) * PATTERN]
         pieces = self.voice.pieces(pattern, sentence, first, end)
         if not pieces or dictionary.ECHOES not in self._book.sections:

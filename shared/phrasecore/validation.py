@@ -7,7 +7,7 @@ import struct
 
 from micropython import const
 
-from phrasecore import dictionary, encoder, features, voice
+from phrasecore import bars, dictionary, encoder, features, voice
 from phrasecore.decoder import PATTERN
 from phrasecore.dictionary import Dictionary, DictionaryError
 from phrasecore.kernels import search, speech
@@ -136,6 +136,9 @@ def _check_voice(book: Dictionary, nodes: int, still_busy: "Callable[[], None]")
         _need(_count(book, dictionary.ECHOES, voice.ECHO) == _count(book, dictionary.PATTERNS, PATTERN))
         for first, end in _records(book, dictionary.ECHOES, voice.ECHO, still_busy):
             _need(first <= end <= entries)
+    if dictionary.BARS in book.sections:
+        for _, place_value, fillers, _, _ in _records(book, dictionary.BARS, bars.TEST, still_busy):
+            _need(place_value > 0 and fillers > 0)
     for place_value, fillers, first_form in _records(book, dictionary.WORD_ORDER, voice.ORDER, still_busy):
         _need(place_value > 0 and fillers > 0 and first_form + fillers <= forms)
     for (piece,) in _records(book, dictionary.FORMS, 1, still_busy):

@@ -10,6 +10,8 @@ COMMANDS = (
     "demo",
     "record",
     "learn",
+    "report",
+    "evaluate",
     "inspect",
     "compare",
     "translate",

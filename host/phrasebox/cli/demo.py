@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from phrasebox.cli.learn import learn_with_progress
-from phrasebox.errors import PhraseboxError
-from phrasebox.files import write_atomically
+from phrasebox.files import make_folder, write_atomically
 from phrasebox.hardware import DEFAULT_BOARD
 
 HOTEL = Path(__file__).parents[1] / "hotel"
@@ -29,10 +28,7 @@ def demo(folder: Path) -> None:
     from phrasebox.corpus.audio import read_audio, wav_bytes
     from phrasebox.phrasebook import MOST_SECONDS, Phrasebook
 
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise PhraseboxError(f'Cannot make the folder "{folder}": {error.strerror}. Name another.') from None
+    make_folder(folder)
     click.echo("Learning from synthetic Japanese and English speech, with no text.")
     learn_with_progress(HOTEL / "pairs.csv", folder / "hotel.pbd", DEFAULT_BOARD)
     with Phrasebook(folder / "hotel.pbd") as book:

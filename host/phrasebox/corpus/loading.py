@@ -1,5 +1,6 @@
 """Reading the sound of the entries that an importer found, and setting aside those that cannot be used."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from phrasebox.corpus.pair import Corpus, Pair, Recording, Unused
 from phrasebox.errors import PhraseboxError
 
 _OVERRUN = RATE // 10  # times are rounded, and decoders disagree a little on where a file ends
+_FINGERPRINT_DIGITS = 12
 
 Reading = Recording | str  # or why the clip is of no use
 
@@ -56,7 +58,7 @@ def _read_clips(clips: list[Clip]) -> dict[Clip, Reading]:
 
 def _read_whole(clip: Clip) -> Reading:
     try:
-        return _checked(clip, read_audio(clip.path, MOST_PHRASE_SECONDS, name=clip.name))
+        return _checked(clip, read_audio(clip.path, MOST_PHRASE_SECONDS, name=clip.name), _fingerprint(clip.path))
     except TooLong:
         return (
             f"{clip} is longer than {MOST_PHRASE_SECONDS} s. Cut it down to one phrase, or give its times in a table."
@@ -71,10 +73,16 @@ def _read_spans_of_one_file(clips: list[Clip]) -> list[Reading]:
         cuts = read_spans(clips[0].path, spans, MOST_RECORDING_HOURS, name=clips[0].name)
     except PhraseboxError as error:
         return [str(error)] * len(clips)
-    return [_checked(clip, samples) for clip, samples in zip(clips, cuts, strict=True)]
+    fingerprint = _fingerprint(clips[0].path)
+    return [_checked(clip, samples, fingerprint) for clip, samples in zip(clips, cuts, strict=True)]
 
 
-def _checked(clip: Clip, samples: np.ndarray) -> Reading:
+def _fingerprint(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_FINGERPRINT_DIGITS]
+
+
+def _checked(clip: Clip, samples: np.ndarray, fingerprint: str) -> Reading:
     start, end = clip.span or (0, len(samples))
     if start + len(samples) < end - _OVERRUN:
         return f"{clip} runs past the end of the recording. Correct the times, or check that the file is whole."
@@ -82,4 +90,4 @@ def _checked(clip: Clip, samples: np.ndarray) -> Reading:
         return f"{clip} is shorter than {LEAST_PHRASE_SECONDS} s. Record it again or remove the pair."
     if measure_loudness(samples).silent:
         return f"{clip} is silent. Record it again or remove the pair."
-    return Recording(clip.name, samples, start)
+    return Recording(clip.name, samples, start, fingerprint)

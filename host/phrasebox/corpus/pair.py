@@ -1,6 +1,6 @@
 """The model of a pair that every importer feeds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ class Recording:
     name: str  # relative, as the user's table has it
     samples: np.ndarray  # int16 at 16 kHz
     offset: int = 0  # of the first sample in the named file, at 16 kHz
+    fingerprint: str = ""  # of that file's bytes, which outlasts a new name and is the same on every machine
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,9 @@ class Pair:
     target: Recording
     origin: str  # where the user finds it, such as 'pairs.csv, row 14'
     label: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.origin} ({self.label})" if self.label else self.origin
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,9 @@ class Unused:
 class Corpus:
     pairs: list[Pair]
     unused: list[Unused] = field(default_factory=list)
+
+
+def with_shared_targets(pairs: list[Pair]) -> list[Pair]:
+    """A copy of a target file is that target."""
+    copies: dict[bytes, Recording] = {}
+    return [replace(pair, target=copies.setdefault(pair.target.samples.tobytes(), pair.target)) for pair in pairs]

@@ -4,11 +4,11 @@ The board still listens for a rule that may not be said, and refuses it. Were th
 to the nearest rule that is left.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from phrasebox.learning.rules import Filler, FillerClass, Pattern, Piece, Rules
+from phrasebox.packing.bars import Bar, count_unbarred
 
 Sentence = tuple[int, tuple[int, ...]]  # a pattern's number in `all_patterns`, and the filler in each of its slots
 Rule = Filler | int | Sentence  # a whole phrase or filler, a pattern's number, or one recorded sentence
@@ -21,6 +21,8 @@ class Script:
     echoes: list[Pattern] = field(default_factory=list)  # `all_patterns` as the source says them, or none
     combines: bool = True  # if not, patterns say only their recorded sentences
     pruned: set[Rule] = field(default_factory=set)
+    barred: set[Bar] = field(default_factory=set)  # these keep their speech, so that they can be reviewed again
+    origins: bytes = b""  # the section
 
     def spoken(self) -> list[tuple[int, Pattern]]:
         """Each translation, then each echo, with the number of the pattern that is heard for it."""
@@ -65,16 +67,22 @@ class Script:
     def counts(self) -> dict[str, int]:
         patterns = [pattern for number, pattern in self._patterns() if self.combines and number not in self.pruned]
         whole = [filler for filler, _ in self.rules.phrases if filler not in self.pruned]
-        phrases = len(whole if self.combines else list(self.recorded()))
         classes = {slot for pattern in patterns for slot in pattern.slots if len(slot.fillers) > 1}
-        joined = sum(math.prod(len(self._left(slot)) for slot in pattern.slots) for pattern in patterns)
         return {
-            "phrases": phrases,
+            "phrases": len(whole if self.combines else list(self.recorded())),
             "patterns": len(patterns),
             "classes": len(classes),
             "fillers": len({filler for slot in classes for filler in self._left(slot)}),
-            "sentences": phrases + joined,
+            "sentences": sum(self._sentences(*each) for each in enumerate(self.rules.all_patterns)),
         }
+
+    def _sentences(self, number: int, pattern: Pattern) -> int:
+        bars = [dict(bar.fillers) for bar in self.barred if bar.pattern == number]
+        if self._needs(number, []) is None:  # it joins nothing
+            recorded = (digits for _, digits, _ in self.wholes(number, pattern))
+            return sum(count_unbarred([[digit] for digit in digits], bars) for digits in recorded)
+        left = [[n for n, filler in enumerate(slot.fillers) if filler not in self.pruned] for slot in pattern.slots]
+        return count_unbarred(left, bars)
 
     def _patterns(self) -> Iterator[tuple[int, Pattern]]:
         """Without the one that stands for the whole phrases."""

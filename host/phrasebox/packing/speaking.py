@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 
 from phrasebox.learning.rules import Piece, Rules
+from phrasebox.packing.bars import bar_section
 from phrasebox.packing.container import Sections, words
 from phrasebox.packing.listening import place_values
 from phrasebox.packing.script import Script
@@ -57,8 +58,12 @@ def _wording(script: Script, pieces: list[Piece]) -> Sections:
         for _, digits, piece in script.wholes(number, pattern):
             if piece in numbers:
                 wholes.append((place, sum(map(int.__mul__, digits, values)), numbers[piece]))
-    echoes = {dictionary.ECHOES: words(entries[-len(script.echoes) :])} if script.echoes else {}
-    return echoes | {
+    optional = {
+        dictionary.BARS: bar_section(script.barred, script.rules.all_patterns),
+        dictionary.ECHOES: words(entries[len(script.rules.all_patterns) :]),
+        dictionary.ORIGINS: script.origins,
+    }
+    return {name: section for name, section in optional.items() if section} | {
         dictionary.WORD_ORDER: words(order),
         dictionary.FORMS: words(forms),
         dictionary.WHOLES: words(sorted(wholes)),
