@@ -11,7 +11,7 @@ POINTER_BITS = {"ptr8": 8, "ptr16": 16, "ptr32": 32}
 
 
 def _viper(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compiles at the first call: numba takes half a second to import, and most commands run no kernel."""
+    """Compiles at the first call: most commands run no kernel, and need not load LLVM."""
     compiled: Callable[..., Any] | None = None
 
     @functools.wraps(function)

@@ -1,93 +1,95 @@
-"""Compiles viper functions with numba, giving `ptr8`, `ptr16` and `ptr32` their MicroPython meaning.
+"""Viper functions as machine code for this computer, compiled once and then loaded from the user's cache.
 
-A pointer takes any buffer, loads without sign and stores the low bits. With NUMBA_BOUNDSCHECK=1 it also
-checks each index, which viper never does.
+With PHRASEBOX_CHECK_BOUNDS=1 each index is checked too, which viper never does.
 """
 
-import inspect
-import operator
+import ctypes
+import hashlib
+import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-import numba
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import NativeValue, intrinsic, models, overload, register_model, unbox
+import llvmlite
+import llvmlite.binding as llvm
 
-from phrasebox.standin import POINTER_BITS
+from phrasebox.cache import cache_folder
+from phrasebox.errors import PhraseboxError
+from phrasebox.files import write_atomically
 
-_CHECKED = bool(numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
-
-
-class Pointer(types.Type):
-    def __init__(self, bits: int) -> None:
-        self.bits = bits
-        super().__init__(name=f"ptr{bits}")
-
-
-@register_model(Pointer)
-class _PointerModel(models.StructModel):
-    def __init__(self, manager: Any, kind: Pointer) -> None:
-        super().__init__(manager, kind, [("start", types.voidptr), ("size", types.intp)])
+_CHECKED = os.environ.get("PHRASEBOX_CHECK_BOUNDS") == "1"
+_COMPILER = [Path(__file__).with_name("tuning") / name for name in ("lowering.py", "optimising.py", "extension.py")]
+_FROM_PYTHON = (
+    *("PyObject_GetBuffer", "PyBuffer_Release", "PyLong_AsLongLong", "PyLong_FromLongLong", "Py_IncRef"),
+    *("PyErr_Occurred", "PyErr_SetString", "PyExc_IndexError", "PyExc_TypeError", "PyExc_ZeroDivisionError"),
+    "_Py_NoneStruct",
+)
+_FAST_CALL = 0x80
+_DIGEST_BYTES = 32
 
 
-@unbox(Pointer)
-def _unbox(kind: Pointer, buffer: Any, c: Any) -> NativeValue:
-    view = c.pyapi.alloca_buffer()
-    failed = cgutils.is_not_null(c.builder, c.pyapi.get_buffer(buffer, view))
-    pointer = cgutils.create_struct_proxy(kind)(c.context, c.builder)
-    with c.builder.if_then(c.builder.not_(failed)):
-        # A Py_buffer begins with the address, the owner and the length.
-        fields = c.builder.bitcast(view, cgutils.intp_t.as_pointer())
-        pointer.start = c.builder.inttoptr(c.builder.load(fields), cgutils.voidptr_t)
-        pointer.size = c.builder.load(c.builder.gep(fields, [cgutils.intp_t(2)]))
-        c.pyapi.release_buffer(view)  # the caller's reference keeps the memory alive
-    return NativeValue(pointer._getvalue(), is_error=failed)
+class _Method(ctypes.Structure):
+    """CPython's PyMethodDef."""
+
+    _fields_ = (("name", ctypes.c_char_p), ("code", ctypes.c_void_p), ("flags", ctypes.c_int), ("doc", ctypes.c_char_p))
 
 
-def _address(context: Any, builder: Any, kind: Pointer, value: Any, index: Any) -> Any:
-    pointer = cgutils.create_struct_proxy(kind)(context, builder, value=value)
-    if _CHECKED:
-        items = builder.udiv(pointer.size, cgutils.intp_t(kind.bits // 8))
-        with builder.if_then(builder.icmp_unsigned(">=", index, items), likely=False):
-            context.call_conv.return_user_exc(builder, IndexError, ("a kernel reached outside its buffer",))
-    return builder.gep(builder.bitcast(pointer.start, ir.IntType(kind.bits).as_pointer()), [index])
-
-
-@intrinsic
-def _load(_: Any, pointer: Pointer, index: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.zext(builder.load(_address(context, builder, pointer, *args)), ir.IntType(64))
-
-    return types.int64(pointer, types.intp), generate
-
-
-@intrinsic
-def _store(_: Any, pointer: Pointer, index: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        builder.store(builder.trunc(args[2], ir.IntType(pointer.bits)), _address(context, builder, pointer, *args[:2]))
-        return context.get_dummy_value()
-
-    return types.void(pointer, types.intp, types.int64), generate
-
-
-@overload(operator.getitem, jit_options={"forceinline": True})
-def _getitem(pointer, index):  # type: ignore[no-untyped-def]  # numba wants the lambda's very signature
-    return (lambda pointer, index: _load(pointer, index)) if isinstance(pointer, Pointer) else None
-
-
-@overload(operator.setitem, jit_options={"forceinline": True})
-def _setitem(pointer, index, value):  # type: ignore[no-untyped-def]
-    return (lambda pointer, index, value: _store(pointer, index, value)) if isinstance(pointer, Pointer) else None
+_owners: list[object] = []  # of each function's machine code and description
 
 
 def compile_viper(function: Callable[..., Any]) -> Callable[..., Any]:
-    annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
-    signature = tuple(Pointer(POINTER_BITS[note]) if note in POINTER_BITS else types.int64 for note in annotations)
-    # Bounds checks change the code but not numba's cache key.
-    dispatcher = numba.njit(cache=not _CHECKED, nogil=True)(function)
-    _dispatchers.append(dispatcher)
-    return dispatcher.compile(signature)  # the entry point itself, which takes any buffer with no dispatch
+    """A pointer takes any contiguous buffer, loads without sign and stores the low bits. Integers have 64 bits."""
+    name = function.__name__
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(Path(function.__code__.co_filename), name)))
+    engine.finalize_object()
+    method = _Method(name.encode(), engine.get_function_address("phrasebox_entry"), _FAST_CALL)
+    _owners.extend((engine, method))
+    new_function = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)(("PyCFunction_NewEx", ctypes.pythonapi))
+    return new_function(ctypes.addressof(method), None, None)
 
 
-_dispatchers: list[Any] = []  # they own the machine code
+def _object_code(path: Path, name: str) -> bytes:
+    source = path.read_bytes()
+    kept = cache_folder() / "kernels" / f"{name}-{hashlib.sha256(source + _circumstances()).hexdigest()[:24]}"
+    with suppress(OSError):
+        stored = kept.read_bytes()
+        if stored[:_DIGEST_BYTES] == hashlib.sha256(stored[_DIGEST_BYTES:]).digest():
+            return stored[_DIGEST_BYTES:]
+
+    from phrasebox.tuning.extension import object_code
+
+    code = object_code(source, name, _machine(), checked=_CHECKED)
+    with suppress(OSError, PhraseboxError):  # with nowhere to keep it, each run compiles it
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(kept, hashlib.sha256(code).digest() + code)
+    return code
+
+
+@cache
+def _circumstances() -> bytes:
+    """All that the code depends on, beside its source."""
+    facts = llvm.get_process_triple(), _processor(), llvmlite.__version__, sys.implementation.cache_tag, _CHECKED
+    return repr(facts).encode() + b"".join(path.read_bytes() for path in _COMPILER)
+
+
+@cache
+def _processor() -> tuple[str, str]:
+    """Its name and features. The first call also readies LLVM."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    for name in _FROM_PYTHON:
+        llvm.add_symbol(name, ctypes.addressof(ctypes.c_char.in_dll(ctypes.pythonapi, name)))
+    try:
+        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system
+        return llvm.get_host_cpu_name(), ""
+
+
+def _machine() -> llvm.TargetMachine:
+    """A new one each time, since an engine takes it over."""
+    name, features = _processor()
+    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(name, features, opt=3, jit=True)

@@ -25,6 +25,12 @@ def level(samples):
     return np.std(samples[2000:-2000]) / 32768
 
 
+def test_a_plain_wav_is_read_as_ffmpeg_would_read_it(tmp_path):
+    (tmp_path / "a.wav").write_bytes(wav_bytes(NOISE))
+    [by_ffmpeg] = read_spans(tmp_path / "a.wav", [(0, len(NOISE) + 1)], 1, name="a.wav")
+    assert np.array_equal(read_audio(tmp_path / "a.wav", 15), by_ffmpeg)
+
+
 def test_what_is_written_is_read_back_exactly(tmp_path):
     path = tmp_path / "12:30 100%d é.wav"
     path.write_bytes(wav_bytes(NOISE))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import mpy_cross
 
-from phrasebox.device.tools import cache_folder
+from phrasebox.cache import cache_folder
 from phrasebox.files import write_atomically
 
 SUITE = "trixie"

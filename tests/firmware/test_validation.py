@@ -67,7 +67,7 @@ def exercise(book, frames):
 
 
 def fuzz(path, speech, count):
-    """A kernel that leaves its buffer raises IndexError here, as NUMBA_BOUNDSCHECK is set."""
+    """A kernel that leaves its buffer raises IndexError here, as PHRASEBOX_CHECK_BOUNDS is set."""
     original, chance = Path(path).read_bytes(), random.Random(0)
     samples = read_audio(speech, 15)
     frames = list(samples[: len(samples) // 320 * 320].reshape(-1, 320))
@@ -94,7 +94,7 @@ def fuzz(path, speech, count):
 
 def test_no_dictionary_that_passes_takes_a_kernel_outside_its_buffers(hotel_book, hotel):
     command = [sys.executable, __file__, hotel_book, hotel / "spoken/new-where-is-the-museum.opus", "600"]
-    done = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)
+    done = subprocess.run(command, env=os.environ | {"PHRASEBOX_CHECK_BOUNDS": "1"}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     outcomes = json.loads(done.stdout)
     assert min(outcomes["refused"], outcomes["ran"]) > 100

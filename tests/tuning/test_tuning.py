@@ -62,7 +62,7 @@ def eight(a: int, b: int, c: int, d: int, e: int, f: int, g: int, h: int) -> int
 
 @pytest.fixture(scope="module", params=ARCHITECTURES)
 def modules(request, tmp_path_factory):
-    """As tuned machine code, and as plain Python."""
+    """As tuned machine code, and as the host runs it, which wraps the plain Python."""
     path = tmp_path_factory.mktemp("tuning") / "phrasecore" / "kernels" / "sample.py"
     path.parent.mkdir(parents=True)
     path.write_text(SOURCE)
@@ -74,7 +74,7 @@ def modules(request, tmp_path_factory):
 def test_tuned_code_means_what_python_does(modules, name):
     tuned, plain = modules
     for a, b in itertools.product((-1000, -7, -1, 0, 1, 3, 12, 999), repeat=2):
-        assert getattr(tuned, name)(a, b) == plain[name].__wrapped__(a, b), (a, b)
+        assert getattr(tuned, name)(a, b) == plain[name](a, b) == plain[name].__wrapped__(a, b), (a, b)
 
 
 def test_arguments_past_the_fourth_arrive_in_order(modules):

@@ -5,7 +5,7 @@ import itertools
 import math
 import wave
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import av
@@ -17,6 +17,7 @@ from phrasecore.features import RATE
 
 FULL_SCALE = 32768
 
+_WAV_HEADER_BYTES = 44
 _LONGEST_JUMP = 0.1  # seconds; the clock of a phone jitters by less
 
 # A playlist under a sound's name must not send FFmpeg to the network.
@@ -33,8 +34,10 @@ def read_audio(path: Path | str, most_seconds: float, *, name: str | None = None
     """The whole file as int16 at 16 kHz. `name` is what messages call the file."""
     name = name or str(path)
     most = round(most_seconds * RATE)
-    with _opened(Path(path), name) as container:
-        [samples] = _cut(_blocks(container, name), [(0, most + 1)])
+    samples = _plain_wav(Path(path), most)
+    if samples is None:
+        with _opened(Path(path), name) as container:
+            [samples] = _cut(_blocks(container, name), [(0, most + 1)])
     if len(samples) > most:
         raise TooLong(f'"{name}" is longer than {most_seconds:g} s. Cut it down to one phrase.')
     return samples
@@ -66,6 +69,17 @@ def wav_bytes(samples: np.ndarray) -> bytes:
         writer.setparams((1, 2, RATE, 0, "NONE", ""))
         writer.writeframes(np.asarray(samples, np.int16).tobytes())
     return file.getvalue()
+
+
+def _plain_wav(path: Path, most: int) -> np.ndarray | None:
+    """The samples of a file that is just as `wav_bytes` writes it. Opening FFmpeg takes longer than translating."""
+    with suppress(OSError, ValueError):
+        if path.suffix.lower() == ".wav" and path.is_file() and path.stat().st_size <= _WAV_HEADER_BYTES + 2 * most:
+            data = path.read_bytes()
+            samples = np.frombuffer(data, "<i2", offset=_WAV_HEADER_BYTES).astype(np.int16)
+            if len(samples) and wav_bytes(samples) == data:
+                return samples
+    return None
 
 
 @contextmanager

@@ -9,20 +9,16 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from phrasebox import tuning
+from phrasebox.cache import cache_folder
 from phrasebox.errors import PhraseboxError
 
 MICROPYTHON_VERSION = "1.29.0"
 NODE_VERSION = "26"
 ULAB_PACKAGE = "@micropython/micropython-webassembly-pyscript"
 ULAB_VERSION = "1.29.0-6"  # pinned, since some releases have no ulab
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("PHRASEBOX_CACHE") or platformdirs.user_cache_path("phrasebox")).absolute()
 
 
 def micropython() -> Path:

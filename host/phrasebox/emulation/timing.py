@@ -73,7 +73,7 @@ class _Accounts:
 
 def estimate(file: DictionaryFile, frames: list[bytes], board: Board) -> Estimate:
     """Raises Fault if a kernel's integers differ from the host's."""
-    HostEngine(file).answer(b"".join(frames))  # loads numba now, which is slow while Python is traced
+    HostEngine(file).answer(b"".join(frames))  # loads the kernels now, which is slow while Python is traced
     accounts = _Accounts(EmulatedKernels(CORES[board.architecture], board.kernels))
     translator = Translator(file.open(), recording_kernels(accounts.charge))
     block = bytearray(2 * HOP)

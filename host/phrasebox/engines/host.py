@@ -1,4 +1,4 @@
-"""The pipeline in this process, with its viper kernels compiled by numba."""
+"""The pipeline in this process, with its viper kernels compiled by LLVM."""
 
 import io
 

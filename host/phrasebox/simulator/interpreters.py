@@ -63,13 +63,8 @@ def _source_of(name: str) -> Path:
 
 def _firmware_module(name: str, source: Path, own_builtins: dict[str, Any]) -> types.ModuleType:
     module = types.ModuleType(name)
-    code = compile(source.read_bytes(), source, "exec")
-    # numba imports a cached kernel's module by name, and cannot use our `import` to compile one.
-    if "viper" in code.co_names:
-        sys.modules[name] = module
-    else:
-        vars(module)["__builtins__"] = own_builtins
-    exec(code, vars(module))
+    vars(module)["__builtins__"] = own_builtins
+    exec(compile(source.read_bytes(), source, "exec"), vars(module))
     return module
 
 

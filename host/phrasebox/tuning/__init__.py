@@ -1,4 +1,4 @@
-"""Recompiles viper kernels with LLVM for Thumb boards.
+"""Compiles viper kernels with LLVM, for Thumb boards and for this computer.
 
 Viper keeps nearly every variable on the stack. The same source, with its registers allocated, runs
 several times faster, and goes to a stock board as inline assembler.

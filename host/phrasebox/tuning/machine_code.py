@@ -9,6 +9,7 @@ from llvmlite import ir
 
 from phrasebox.tuning import Unsupported
 from phrasebox.tuning.lowering import WORD, lower
+from phrasebox.tuning.optimising import optimised_object
 
 REGISTER_ARGUMENTS = 4  # the most that inline assembler takes
 
@@ -20,7 +21,6 @@ def machine_code(definition: ast.FunctionDef, constants: Mapping[str, int], arch
     """The code starts at its first byte. With over four arguments, the fourth points to itself and the rest."""
     triple, core = _TARGETS[architecture]
     module = ir.Module()
-    module.triple = triple
     divide = None
     if architecture == "armv6m":
         [source] = ast.parse(inspect.getsource(_floor_divide)).body
@@ -31,16 +31,7 @@ def machine_code(definition: ast.FunctionDef, constants: Mapping[str, int], arch
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple(triple).create_target_machine(core, "-fpregs", opt=3, codemodel="small")
-    module.data_layout = str(machine.target_data)
-    # A board has no memcpy or tables to link with. llvmlite's builder lacks these attributes.
-    parsed = llvm.parse_assembly(str(module).replace(" nounwind", ' nounwind "no-builtins" "no-jump-tables"="true"'))
-    options = llvm.create_pipeline_tuning_options(speed_level=2)
-    options.loop_unrolling = options.loop_interleaving = False  # code takes heap too
-    options.loop_vectorization = options.slp_vectorization = False
-    passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(parsed, passes)
-
-    linkable = llvm.ObjectFileRef.from_data(machine.emit_object(parsed))
+    linkable = llvm.ObjectFileRef.from_data(optimised_object(module, machine, compact=True))
     names = []
     code = b""
     for section in linkable.sections():
@@ -56,8 +47,6 @@ def _add_entry(module: ir.Module, kernel: ir.Function) -> None:
     kinds = [argument.type for argument in kernel.args]
     direct = len(kinds) if len(kinds) <= REGISTER_ARGUMENTS else REGISTER_ARGUMENTS - 1
     entry = ir.Function(module, ir.FunctionType(WORD, [*kinds[:direct], WORD.as_pointer()]), "phrasebox.entry")
-    for function in module.functions:
-        function.attributes.add("nounwind")
     code = ir.IRBuilder(entry.append_basic_block())
     *arguments, spilled = entry.args
     for place, kind in enumerate(kinds[direct:]):
