@@ -101,3 +101,26 @@ def warp(likeness: np.ndarray) -> np.ndarray:
         else:
             columns -= 1
     return np.array(path[::-1])
+
+
+@numba.njit(cache=True, nogil=True)
+def segment(evidence: np.ndarray) -> np.ndarray:
+    """The best cuts, given steps x moments. Slots, which are the odd steps, take a moment or more."""
+    steps, moments = evidence.shape
+    best = np.full((steps + 1, moments + 1), -np.inf)
+    began = np.zeros((steps + 1, moments + 1), np.int64)
+    best[0, 0] = 0
+    for step in range(steps):
+        running, start = -np.inf, 0
+        for moment in range(moments + 1):
+            best[step + 1, moment], began[step + 1, moment] = running, start
+            if best[step, moment] > running:
+                running, start = best[step, moment], moment
+                if step % 2 == 0:
+                    best[step + 1, moment], began[step + 1, moment] = running, start
+            if moment < moments:
+                running += evidence[step, moment]
+    cuts = np.full(steps + 1, moments)
+    for step in range(steps, 0, -1):
+        cuts[step - 1] = began[step, cuts[step]]
+    return cuts

@@ -1,21 +1,27 @@
 """From pairs to the patterns that they follow."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from phrasebox.learning.adaptation import evened
-from phrasebox.learning.family import SIDES, SOURCE, Family, Slot, Speech
+from phrasebox.learning.family import LEAST_PAIRS, SIDES, SOURCE, Family, Slot, Speech
 from phrasebox.learning.hearing import Heard
+from phrasebox.learning.linking import link
+from phrasebox.learning.outlining import Outliner
 from phrasebox.learning.parsing import Reading
 from phrasebox.learning.parts import find_parts
 from phrasebox.learning.recurrence import profiles
 from phrasebox.learning.refinement import MOST_MISFIT, ROUNDS, refine
 from phrasebox.learning.sharing import drop_contradictions, slot_fillers, useful
-from phrasebox.learning.sketching import LEAST_PAIRS, sketch
+from phrasebox.learning.sketching import sketch
 
-STEPS = 3 + ROUNDS
+_TRIES = 3
+_WORTH_A_TRY = 0.04  # new pairs, as a share of those that must be refined again with them
+_LARGE = 20  # pairs
+STEPS = 3 + _TRIES * ROUNDS
 _MOST_COMPARED = 600
 _MOST_FRAMES = 90_000
 
@@ -34,17 +40,45 @@ def _shortlist(speech: Speech, phrases: int) -> list[int]:
     return sorted(order[frames <= _MOST_FRAMES].tolist())
 
 
-def _sketches(speech: Speech, shortlist: list[int], tick: Callable[[], None]) -> list[Family]:
-    listed = [[speech[side][pair] for pair in shortlist] for side in SIDES]
-    sides = []
-    for side in SIDES:
-        sides.append(profiles(listed[side]))
+def _renumbered(family: Family, numbers: dict[int, int]) -> Family:
+    return Family(family.orders, {numbers[pair]: parse for pair, parse in family.parses.items() if pair in numbers})
+
+
+class _Proposals:
+    """Rough families of the shortlisted pairs. Parts show large families best, and outlines small ones."""
+
+    def __init__(self, speech: Speech, shortlist: list[int], tick: Callable[[], None]) -> None:
+        self._shortlist = shortlist
+        listed = [[speech[side][pair] for pair in shortlist] for side in SIDES]
+        sides = []
+        for side in SIDES:
+            sides.append(profiles(listed[side]))
+            tick()
+        self._sketches = sketch(find_parts(*sides), sides, listed)
+        self._sides = [side.sameness() for side in sides]
+        self._outliner = Outliner(self._sides, listed)
         tick()
-    families = sketch(find_parts(*sides), sides, listed)
-    for family in families:
-        family.parses = {shortlist[number]: parse for number, parse in family.parses.items()}
-    tick()
-    return families
+
+    def beside(self, families: list[Family], numbers: Iterator[int]) -> list[Family]:
+        """Families not offered before, of the pairs that these lack."""
+        known = [_renumbered(family, {pair: n for n, pair in enumerate(self._shortlist)}) for family in families]
+        free = set(range(len(self._shortlist))).difference(*(family.parses for family in known))
+        found = self._sketched(free, _LARGE)
+        if outlined := self._outliner.families(free):
+            link([*known, *found, *outlined], self._sides, numbers)
+        free.difference_update(*(family.parses for family in outlined))
+        found += outlined + self._sketched(free, LEAST_PAIRS)
+        return [_renumbered(family, dict(enumerate(self._shortlist))) for family in found]
+
+    def _sketched(self, free: set[int], least: int) -> list[Family]:
+        chosen = [each for each in self._sketches if len(each.parses) >= least and each.parses.keys() <= free]
+        self._sketches = [each for each in self._sketches if each not in chosen]
+        free.difference_update(*(family.parses for family in chosen))
+        return chosen
+
+
+def _pairs_in(families: list[Family]) -> int:
+    return sum(len(family.parses) for family in families)
 
 
 def discover(heard: list[list[Heard]], firsts: list[int], tick: Callable[[], None]) -> Grammar:
@@ -53,10 +87,17 @@ def discover(heard: list[list[Heard]], firsts: list[int], tick: Callable[[], Non
     if phrases <= LEAST_PAIRS:
         return Grammar()
     speech = [evened([each.sounds[0] for each in heard[side]]) for side in SIDES]
-    families = _sketches(speech, _shortlist(speech, phrases), tick)
+    proposals = _Proposals(speech, _shortlist(speech, phrases), tick)
+    families: list[Family] = []
+    numbers = itertools.count(10**6)
+    for _ in range(_TRIES):
+        new = proposals.beside(families, numbers)
+        if _pairs_in(new) <= _WORTH_A_TRY * _pairs_in(families):
+            break
+        families += new
+        parser, readings = refine(families, speech, heard, phrases, numbers, tick)
     if not families:
         return Grammar()
-    parser, readings = refine(families, speech, heard, phrases, tick)
     drop_contradictions(families, parser)
     families = useful(families, parser)
     for family in families:

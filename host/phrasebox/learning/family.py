@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 SOURCE, TARGET = SIDES = 0, 1
 UNKNOWN = -1  # a filler that has been heard in no other pair
 
+LEAST_PAIRS = 3  # in a family
 LEAST_WORD_FRAMES = 3  # fewer are only the blur between two neighbours
 _LEAST_FIXED = 6  # frames
 _LEAST_SHARED = 0.2  # of one slot's takes

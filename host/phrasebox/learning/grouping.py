@@ -10,6 +10,7 @@ import numpy as np
 from phrasebox.learning.alignment import warp, worst_run
 from phrasebox.learning.chains import Chain, average
 from phrasebox.learning.family import SIDES, UNKNOWN, Family, Slot, classes, joined
+from phrasebox.learning.kinship import halvings, kinship
 from phrasebox.learning.parsing import Parser
 
 _ALIKE = 0.85
@@ -17,7 +18,6 @@ _MOST_DIFFERENCE = 2.0  # between two groups of many takes of one filler
 _CHANCE_DIFFERENCE = 0.5  # more, for a group of one
 _SHORT = 6  # states; fewer have less room to differ
 _SAME = 0.9  # a little below what splits a group, so that none goes back and forth
-_CANDIDATES = 3
 _LEAST_TO_TEST = 10  # takes
 _MANY = 20
 _SIGNIFICANT = 3.5
@@ -55,12 +55,7 @@ def differences(one: Group, other: Group, parser: Parser) -> list[float]:
 
 
 def _kinship(group: Group, side: int) -> np.ndarray:
-    """Takes x takes: how far each two depart from the average in the same way."""
-    chain = group.chains[side]
-    # A take too short for the chain has no share in it, and so stands out.
-    rows = np.array([chain.shares.get(number, 0 * chain.states).ravel() for number in range(len(group.takes))])
-    rows -= rows.mean(0)
-    return rows @ rows.T
+    return kinship(group.chains[side], len(group.takes))
 
 
 def _same_neighbours(group: Group, side: int) -> list[np.ndarray]:
@@ -88,13 +83,6 @@ def _significance(group: Group, side: int, first_half: np.ndarray) -> float:
     return float(terms.sum() / (np.linalg.norm(terms) + 1e-9))
 
 
-def _halvings(kinship: np.ndarray) -> Iterator[np.ndarray]:
-    sizes = np.arange(1, len(kinship))
-    for direction in np.linalg.eigh(kinship)[1].T[::-1][: min(_CANDIDATES, len(sizes))]:
-        ranked = np.sort(direction)
-        yield direction <= ranked[np.argmax(np.cumsum(ranked)[:-1] ** 2 / (sizes * sizes[::-1]))]
-
-
 def _split(group: Group, parser: Parser) -> list[Group]:
     """A group is two if its halves differ plainly, or if one language's halves also differ in the other."""
 
@@ -106,11 +94,10 @@ def _split(group: Group, parser: Parser) -> list[Group]:
     tried = [
         (_significance(group, 1 - side, first) / _SIGNIFICANT, first)
         for side in (SIDES if len(group.takes) >= _LEAST_TO_TEST else ())
-        for first in _halvings(kinships[side])
-        if not first.all()
+        for first in halvings(kinships[side])
     ]
     if max((evidence for evidence, _ in tried), default=0) <= 1:
-        plain = (first for first in _halvings(np.sum(kinships, 0)) if not first.all())
+        plain = halvings(np.sum(kinships, 0))
         tried = [(sum(differences(*halves(first), parser)), first) for first in plain]
     evidence, first = max(tried, key=lambda each: each[0], default=(0, np.zeros(0)))
     return [part for half in halves(first) for part in _split(half, parser)] if evidence > 1 else [group]

@@ -52,6 +52,19 @@ class Profiles:
     def of(self, recording: int) -> np.ndarray:
         return self.scores[self.starts[recording] : self.starts[recording + 1]]
 
+    def background(self) -> float:
+        """How well a moment recurs where it is not said."""
+        return float(np.quantile(self.scores[:: len(self.scores) // 500 + 1], 0.15))
+
+    def sameness(self) -> "Profiles":
+        """The scores on a scale from 0, for chance, to 1, for the same words in this language's voices."""
+        # Near the ends of a recording, part of the window is empty.
+        lost = [_DECAY ** np.arange(1, length + 1) / (1 + _DECAY) for length in np.diff(self.starts)]
+        scores = self.scores / np.concatenate([1 - each - each[::-1] for each in lost], dtype=np.float32)[:, None]
+        same = np.quantile(np.partition(scores, -3, 1)[:, -3], 0.7)
+        usual = min(np.median(scores), same / 2)  # most pairs may follow one pattern
+        return Profiles((scores - usual) / np.float32(max(same - usual, 0.2)), self.starts)
+
 
 def profiles(recordings: list[np.ndarray]) -> Profiles:
     moments = [unit(np.add.reduceat(frames, np.arange(0, len(frames), STEP))) for frames in recordings]

@@ -1,25 +1,36 @@
 """Rough patterns to exact ones: model each part, parse every pair again, and keep the pairs whose sides agree."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from phrasebox.learning.adaptation import adapt
 from phrasebox.learning.extents import balance, reconcile
-from phrasebox.learning.family import SIDES, UNKNOWN, Family, Parse, Slot, Speech, classes
+from phrasebox.learning.family import (
+    LEAST_PAIRS,
+    LEAST_WORD_FRAMES,
+    SIDES,
+    UNKNOWN,
+    Family,
+    Parse,
+    Slot,
+    Speech,
+    classes,
+)
 from phrasebox.learning.grouping import joined_classes, regroup
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.models import spans
 from phrasebox.learning.parsing import Parser, Reading
-from phrasebox.learning.sketching import LEAST_PAIRS
 
 ROUNDS = 6
 _RECONCILING = {0: 0.42, 1: 0.42, 3: 0.58, 4: 0.58}  # by round; sounds agree better once they are sharpened
 _SHRINKAGE = 0.15
 MOST_MISFIT = 2.5
 _LEAST_LIKENESS = 0.7
+_LEAST_FRAME = 0.72  # of the usual length of the fixed words
+_LEAST_FRAME_LIKENESS = 0.8
+_LEAST_FILLER = 10  # frames, in both languages together
 _HOPELESS = 4.0
 _LEAST_PREDICTED = 0.4
 
@@ -65,6 +76,16 @@ def _unvouched(parse: Parse, pair: int, parser: Parser) -> int:
     return sum(not parser.knows(filler, pair) for filler in parse.fillers)
 
 
+def _framed(family: Family, reading: Reading) -> bool:
+    """Its fixed words are all there. An unknown filler fits anything, and could hide that they are not."""
+    for side in SIDES:
+        usual, lengths = family.lengths(side)[::2], np.diff(reading.parse.cuts[side])[::2]
+        lacking = (lengths < _LEAST_FRAME * usual - 1) | (reading.likeness[side, ::2] < _LEAST_FRAME_LIKENESS)
+        if (lacking & (usual >= 2 * LEAST_WORD_FRAMES)).any():
+            return False
+    return True
+
+
 def _explains(family: Family, pair: int, reading: Reading, parser: Parser) -> bool:
     """Every stretch of both sides fits, and a filler that no other pair vouches for is of a likely length."""
     for slot, filler in enumerate(reading.parse.fillers):
@@ -76,7 +97,8 @@ def _explains(family: Family, pair: int, reading: Reading, parser: Parser) -> bo
             stretches = (np.diff(reading.parse.cuts[side])[step] / family.lengths(side)[step] for side, step in steps)
             if not all(0.4 < stretch < 2.2 for stretch in stretches):
                 return False
-    return _unvouched(reading.parse, pair, parser) <= 1 and reading.misfits.max() <= MOST_MISFIT
+    unvouched = _unvouched(reading.parse, pair, parser)
+    return reading.misfits.max() <= MOST_MISFIT and (not unvouched or (unvouched == 1 and _framed(family, reading)))
 
 
 def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
@@ -102,7 +124,8 @@ def _predicts(family: Family, parser: Parser) -> bool:
     """A pattern that is more than chance would have said many of its pairs without having heard them."""
     predicted = sum(not _unvouched(parse, pair, parser) for pair, parse in family.parses.items())
     enough = len(family.parses) >= LEAST_PAIRS and predicted >= max(2, _LEAST_PREDICTED * len(family.parses))
-    return enough and family.is_sound()
+    lengths = (sum(family.lengths(side)[family.step(side, slot)] for side in SIDES) for slot in family.slots)
+    return enough and min(lengths) >= _LEAST_FILLER and family.is_sound()
 
 
 def _verify(families: list[Family], parser: Parser) -> dict[int, Reading]:
@@ -114,10 +137,14 @@ def _verify(families: list[Family], parser: Parser) -> dict[int, Reading]:
 
 
 def refine(
-    families: list[Family], speech: Speech, heard: list[list[Heard]], phrases: int, tick: Callable[[], None]
+    families: list[Family],
+    speech: Speech,
+    heard: list[list[Heard]],
+    phrases: int,
+    numbers: Iterator[int],
+    tick: Callable[[], None],
 ) -> tuple[Parser, dict[int, Reading]]:
     """Changes `families` in place. The first `phrases` pairs have different targets; the rest are further takes."""
-    numbers = itertools.count(10**6)
     for round in range(ROUNDS):
         if round in _RECONCILING:
             reconcile(families, speech, _RECONCILING[round])

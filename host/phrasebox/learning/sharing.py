@@ -4,11 +4,10 @@ import itertools
 import math
 from collections import defaultdict
 
-from phrasebox.learning.family import SOURCE, Family, Slot, classes
+from phrasebox.learning.family import LEAST_PAIRS, SOURCE, Family, Slot, classes
 from phrasebox.learning.grouping import Group, differences, groups_in
 from phrasebox.learning.parsing import Parser
 from phrasebox.learning.rules import SENTENCE_LIMIT
-from phrasebox.learning.sketching import LEAST_PAIRS
 
 _SAME_WORD = 0.2
 

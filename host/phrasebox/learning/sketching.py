@@ -3,14 +3,13 @@
 import itertools
 from dataclasses import dataclass, field
 
-import numba
 import numpy as np
 
-from phrasebox.learning.family import SIDES, SOURCE, UNKNOWN, Family, Parse, Speech
+from phrasebox.learning.alignment import segment
+from phrasebox.learning.family import LEAST_PAIRS, SIDES, SOURCE, UNKNOWN, Family, Parse, Speech
 from phrasebox.learning.parts import Part
 from phrasebox.learning.recurrence import STEP, Profiles
 
-LEAST_PAIRS = 3
 _LEAST_CONTRAST = 0.08  # by which a filler recurs more in its own pairs than in the rest of the family
 _LEAST_CARRIER = 0.22  # by which fixed words recur more in their family than where they are not said
 _SAME_WORDS = 0.58  # recurrence that chance does not reach in most pairs at once
@@ -92,29 +91,6 @@ def _gap(family: np.ndarray, sides: list[Profiles]) -> _Column:
     return _Column({}, places)
 
 
-@numba.njit(cache=True, nogil=True)
-def _segment(evidence: np.ndarray) -> np.ndarray:
-    """The best cuts, given steps x moments. Slots, which are the odd steps, take a moment or more."""
-    steps, moments = evidence.shape
-    best = np.full((steps + 1, moments + 1), -np.inf)
-    began = np.zeros((steps + 1, moments + 1), np.int64)
-    best[0, 0] = 0
-    for step in range(steps):
-        running, start = -np.inf, 0
-        for moment in range(moments + 1):
-            best[step + 1, moment], began[step + 1, moment] = running, start
-            if best[step, moment] > running:
-                running, start = best[step, moment], moment
-                if step % 2 == 0:
-                    best[step + 1, moment], began[step + 1, moment] = running, start
-            if moment < moments:
-                running += evidence[step, moment]
-    cuts = np.full(steps + 1, moments)
-    for step in range(steps, 0, -1):
-        cuts[step - 1] = began[step, cuts[step]]
-    return cuts
-
-
 def _cuts(family: np.ndarray, columns: list[_Column], parts: list[Part], side: int, scores: Profiles) -> list:
     """Fixed words are whatever recurs in nearly all the family, and the slots share the rest."""
     common = [np.quantile(scores.of(pair)[:, family[family != pair]], 0.15, 1) for pair in family]
@@ -129,7 +105,7 @@ def _cuts(family: np.ndarray, columns: list[_Column], parts: list[Part], side: i
             if pair in column.fillers:
                 others = np.setdiff1d(parts[column.fillers[pair]].members, pair)
                 evidence[step] += 0.3 * np.maximum(scores.of(pair)[:, others].mean(1) - fixed, 0)
-        cuts.append(_segment(evidence) * STEP)
+        cuts.append(segment(evidence) * STEP)
     return cuts
 
 
@@ -149,16 +125,11 @@ def _family(members: np.ndarray, parts: list[Part], sides: list[Profiles], speec
     return None
 
 
-def _background(side: Profiles) -> float:
-    """How well a moment recurs where it is not said."""
-    return float(np.quantile(side.scores[:: len(side.scores) // 500 + 1], 0.15))
-
-
 def _carries(part: Part, sides: list[Profiles]) -> bool:
     """Whether its pairs have words in common in both languages, and not only a tune or a syllable."""
     for side, cores in zip(sides, part.cores, strict=True):
         rows = np.array([side.of(pair)[core, part.members] for pair, core in zip(part.members, cores, strict=True)])
-        if np.quantile(rows[~np.eye(len(rows), dtype=bool)], 0.3) < _background(side) + _LEAST_CARRIER:
+        if np.quantile(rows[~np.eye(len(rows), dtype=bool)], 0.3) < side.background() + _LEAST_CARRIER:
             return False
     return True
 
