@@ -38,15 +38,17 @@ class Archive:
     """The recordings of some pairs, found by their sound files and not by their names."""
 
     def __init__(self, pairs: Iterable[Pair], *, targets: bool = True) -> None:
-        self._files: dict[str, list[tuple[Recording, Pair]]] = defaultdict(list)
+        self._files: dict[str, list[tuple[Stretch, Recording, Pair]]] = defaultdict(list)
         for pair in pairs:
             for recording in (pair.source, pair.target) if targets else (pair.source,):
-                self._files[recording.fingerprint].append((recording, pair))
+                self._files[recording.fingerprint].append((Stretch.of(recording), recording, pair))
 
     def find(self, stretch: Stretch) -> tuple[Recording, Pair] | None:
         """The recording that holds nearly all of it, with the first pair that has that recording."""
-        found = self._files[stretch.fingerprint]
-        return next((each for each in found if stretch.overlap(Stretch.of(each[0])) > 0.8 * stretch.length), None)
+        for whole, recording, pair in self._files[stretch.fingerprint]:
+            if stretch.overlap(whole) > 0.8 * stretch.length:
+                return recording, pair
+        return None
 
     def cut(self, stretch: Stretch) -> np.ndarray | None:
         if not (found := self.find(stretch)):

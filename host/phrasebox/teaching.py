@@ -9,6 +9,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from phrasebox import pairwise
+from phrasebox.contents import DictionaryFile
 from phrasebox.corpus.importing import read_corpus
 from phrasebox.corpus.pair import Corpus, Pair, Unused, with_shared_targets
 from phrasebox.corrections.applying import bars_of, lost_marks
@@ -19,7 +20,7 @@ from phrasebox.hardware import DEFAULT_BOARD, Board, load_board, ram_bytes
 from phrasebox.learning.family import SOURCE
 from phrasebox.learning.learner import Progress, learn_rules, listen
 from phrasebox.learning.network import Network, shipped_network
-from phrasebox.origins import origins_of
+from phrasebox.origins import origins_of, read_origins
 from phrasebox.packing.echo import echoes_of
 from phrasebox.packing.fitting import pack_scripts
 from phrasebox.packing.script import Script
@@ -64,6 +65,7 @@ class Summary:
     reverse: dict[str, int] | None  # the five counts of rules for the other direction, if it was learnt
     pruned: Pruned | None
     corrected: Corrected | None
+    lifted: int = 0  # marks that the replaced dictionary had, and this one has not
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,13 @@ def _corrected(corrections: Corrections, scripts: list[Script], pairs: list[Pair
     refused = sum(replace(each, barred=set()).counts()["sentences"] - each.counts()["sentences"] for each in scripts)
     lost = [str(mark) for mark in lost_marks(corrections.marks, pairs)]
     return Corrected(corrections.files, len(corrections.marks), refused, lost)
+
+
+def _marks_in(book: Path) -> set[str]:
+    try:
+        return set(read_origins(DictionaryFile(book))[0].corrections)
+    except PhraseboxError:
+        return set()
 
 
 @dataclass
@@ -209,8 +218,8 @@ def learn(
     _check_destination(Path(output))
     progress("Reading", 0, 1)
     corpus = read_corpus(Path(pairs))
-    book, summary = teacher.teach(
-        corpus, str(pairs), read_corrections(corrections, Path(pairs), corpus.pairs), progress
-    )
+    given = read_corrections(corrections, Path(pairs), corpus.pairs)
+    book, summary = teacher.teach(corpus, str(pairs), given, progress)
+    lifted = _marks_in(Path(output)) - {mark.key for mark in given.marks}
     write_atomically(Path(output), book)
-    return summary
+    return replace(summary, lifted=len(lifted))

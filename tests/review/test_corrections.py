@@ -87,6 +87,7 @@ def test_a_wrong_phrase_is_refused_both_ways_and_a_lost_mark_is_named(clinic, co
     write(copied.with_name("corrections.json"), phrase(clinic, 13))
     warnings = phrasebox.write_report(copied, copied.with_name("book.pbd"), copied.with_name("report.html")).warnings
     assert len(warnings) == 2 and "not yet in book.pbd: 1" in warnings[0] and "no corrections file: 2" in warnings[1]
+    assert (summary.lifted, phrasebox.learn(copied, copied.with_name("book.pbd")).lifted) == (0, 2)
 
 
 def test_a_marked_combination_stays_refused_when_it_is_recorded_whole(clinic, copied):

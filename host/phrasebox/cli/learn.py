@@ -46,6 +46,11 @@ def describe(summary: "Summary", output: Path) -> str:
         if corrected.lost:
             lines.append("These marks no longer apply, since their recordings are gone. Review the new dictionary:")
             lines += [f"  {mark}" for mark in corrected.lost]
+    if summary.lifted:
+        lines.append(
+            f"The old dictionary had {counted(summary.lifted, 'mark')} that no corrections file has, so what was marked "
+            "is allowed again. If that is a mistake, put the file beside the pairs and learn again."
+        )
     if pruned:
         lines.append(f"Pruned to fit: {_rules(vars(pruned))}; {counted(pruned.sentences, 'sentence')} in all.")
         if pruned.pairs:

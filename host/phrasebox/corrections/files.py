@@ -57,7 +57,7 @@ def read_marks(path: Path) -> list[Mark]:
 
 def _in_folder(folder: Path) -> list[Path]:
     """A browser names a second download "corrections (1).json", and two people may each save a file."""
-    names = ((path, path.name.casefold()) for path in children(folder))
+    names = ((path, path.name.casefold()) for path in (children(folder) if os.access(folder, os.R_OK) else ()))
     return [path for path, name in names if name.startswith(Path(NAME).stem) and name.endswith(Path(NAME).suffix)]
 
 
