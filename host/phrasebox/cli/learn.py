@@ -48,8 +48,8 @@ def describe(summary: "Summary", output: Path) -> str:
             lines += [f"  {mark}" for mark in corrected.lost]
     if summary.lifted:
         lines.append(
-            f"The old dictionary had {counted(summary.lifted, 'mark')} that no corrections file has, so what was marked "
-            "is allowed again. If that is a mistake, put the file beside the pairs and learn again."
+            f"The old dictionary had {counted(summary.lifted, 'mark')} that no corrections file has, so what was "
+            "marked is allowed again. If that is a mistake, put the file beside the pairs and learn again."
         )
     if pruned:
         lines.append(f"Pruned to fit: {_rules(vars(pruned))}; {counted(pruned.sentences, 'sentence')} in all.")
