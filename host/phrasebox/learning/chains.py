@@ -28,7 +28,7 @@ class Chain:
 
 
 def state_sums(frames: np.ndarray, path: np.ndarray) -> np.ndarray:
-    return np.add.reduceat(frames, np.flatnonzero(np.diff(path, prepend=-1)))
+    return np.add.reduceat(frames, np.flatnonzero(np.concatenate(([True], path[1:] != path[:-1]))))
 
 
 def even_path(frames: int, states: int) -> np.ndarray:

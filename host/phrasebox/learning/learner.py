@@ -17,6 +17,7 @@ from phrasebox.learning.listeners import listeners_of
 from phrasebox.learning.models import Key, spans
 from phrasebox.learning.network import Network
 from phrasebox.learning.rules import Filler, Rules
+from phrasebox.parallel import spread
 
 Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
 
@@ -30,10 +31,15 @@ def listen(
     voices = [pair.target.samples for pair in pairs]
     jobs = [(pair.source, voices) for pair in pairs]
     jobs += [(target, []) for target in dict.fromkeys(pair.target for pair in pairs)]
+
+    def listen_to(number: int) -> Heard:
+        recording, babblers = jobs[number]
+        return hear(network, recording.samples, np.random.default_rng(number), babblers)
+
     heard = []
-    for number, (recording, babblers) in enumerate(jobs):
-        heard.append(hear(network, recording.samples, np.random.default_rng(number), babblers))
-        progress("Listening", number + 1, len(jobs))
+    for each in spread(listen_to, range(len(jobs))):
+        heard.append(each)
+        progress("Listening", len(heard), len(jobs))
     targets = {target: each for (target, _), each in zip(jobs[len(pairs) :], heard[len(pairs) :], strict=True)}
     takes: dict[Recording, list[int]] = defaultdict(list)
     unused = []

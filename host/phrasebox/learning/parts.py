@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from phrasebox.learning.recurrence import Profiles
+from phrasebox.parallel import spread
 
 _ROUNDS = 6
 _SETTLING = 3
@@ -120,7 +121,7 @@ def find_parts(source: Profiles, target: Profiles) -> list[Part]:
     parts: list[Part] = []
     for round in range(_ROUNDS):
         seeds = {seed.tobytes(): seed for side in sides for seed in _seeds(side, random) if len(seed) > 1}
-        settled = {(members := _settle(sides, seed)).tobytes(): members for seed in seeds.values()}
+        settled = {each.tobytes(): each for each in spread(lambda seed: _settle(sides, seed), list(seeds.values()))}
         queue = [(-_part(sides, members).strength, key) for key, members in settled.items()]
         heapq.heapify(queue)
         # Weak parts wait for a later round, when stronger ones that were hidden have had their turn.

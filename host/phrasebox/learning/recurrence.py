@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from phrasebox.learning.chains import unit
+from phrasebox.parallel import spread
 
 STEP = 2  # frames in a moment
 _DECAY = np.float32(0.65)  # a moment, which makes a window of about 200 ms
@@ -72,10 +73,14 @@ def profiles(recordings: list[np.ndarray]) -> Profiles:
     spaced = np.concatenate([np.pad(each, ((0, _GAP), (0, 0))) for each in moments])
     places = starts + _GAP * np.arange(len(starts))
     edges = np.r_[np.flatnonzero(np.diff(places[:-1] // _BLOCK, prepend=-1)), len(moments)]
-    scores = np.empty((starts[-1], len(moments)), np.float32)
-    for first, end in itertools.pairwise(edges):
+
+    def columns(between: tuple[int, int]) -> np.ndarray:
+        first, end = between
+        scores = np.empty((starts[-1], end - first), np.float32)
         block = np.ascontiguousarray(spaced[places[first] : places[end]].T)
         for number, each in enumerate(moments):
-            rows = scores[starts[number] : starts[number + 1], first:end]
+            rows = scores[starts[number] : starts[number + 1]]
             _best_matches(each @ block, places[first : end + 1] - places[first], rows)
-    return Profiles(scores, starts)
+        return scores
+
+    return Profiles(np.hstack(list(spread(columns, list(itertools.pairwise(edges))))), starts)
