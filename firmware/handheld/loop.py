@@ -52,6 +52,7 @@ class Handheld:
         self.microphone = Microphone(pins)
         self.usb = Usb(self.microphone.queue)  # a session takes each frame at once, and ends with the queue forgotten
         self.storage = Storage(Kernels(self._identity["kernels"]), self.usb.still_busy)
+        self.locks_heap = "ulab" not in (self._identity["kernels"] or "")  # the only kernels that allocate
         self.buttons = (Button(pins["button"]), Button(pins["second_button"]))
         self._speaker = Speaker(pins, self._settings.volume)
         self._led = machine.Pin(pins["led"], machine.Pin.OUT, value=0)
@@ -178,8 +179,7 @@ class Handheld:
         self._hush()
         if direction < len(translators):
             self._led.value(1)
-            locks_heap = "ulab" not in (self._identity["kernels"] or "")  # the only kernels that allocate
-            outcome = Press(button, self.microphone, translators[direction], locks_heap).outcome()
+            outcome = Press(button, self.microphone, translators[direction], self.locks_heap).outcome()
             self._led.value(0)
         else:
             outcome = signals.NO_DICTIONARY

@@ -40,7 +40,7 @@ class Press:
                 return TOO_LONG
             # The newest frames wait, in case the click of the release is in them.
             if microphone.waiting > CLICK_FRAMES:
-                self._hear()
+                self.hear(microphone.take())
             else:
                 microphone.read()
             microphone.catch_up()
@@ -48,7 +48,7 @@ class Press:
             return TAP
         microphone.skip_click()
         while microphone.waiting:
-            self._hear()
+            self.hear(microphone.take())
         if microphone.faults & DEAD:
             return DEAD_MICROPHONE
         if microphone.faults & DROPPED:
@@ -59,8 +59,7 @@ class Press:
             return DROPPED_AUDIO
         return status
 
-    def _hear(self) -> None:
-        frame = self._microphone.take()
+    def hear(self, frame: memoryview | None) -> None:
         if frame is None:
             return
         if self._locks_heap:

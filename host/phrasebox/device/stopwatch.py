@@ -11,7 +11,7 @@ from phrasebox.engines.engine import FRAME_BYTES
 from phrasebox.engines.host import HostEngine
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import Board
-from phrasebox.pace import Pace, pace
+from phrasebox.pace import MICROPHONE_CYCLES, Pace, pace
 
 
 def measure(port: str, file: DictionaryFile, frames: list[bytes], board_name: str | None) -> tuple[Board, Pace]:
@@ -35,5 +35,5 @@ def measure(port: str, file: DictionaryFile, frames: list[bytes], board_name: st
             f"The board answered {status} {pieces}, and this computer {expected.status} {expected.pieces}. "
             "Run `phrasebox install` to update its firmware, and report this if they still differ."
         )
-    cycles = board.hertz / 1e6
+    cycles = (board.hertz - MICROPHONE_CYCLES) / 1e6  # `pace` adds the interrupt, for the whole of each frame
     return board, pace(status, [each * cycles for each in micros], answer_micros * cycles, board.hertz, heap)

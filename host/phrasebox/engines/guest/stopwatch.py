@@ -3,13 +3,14 @@
 import gc
 import sys
 from binascii import a2b_base64, hexlify
-from time import ticks_diff, ticks_us  # type: ignore[attr-defined, unused-ignore]
+from time import sleep_ms, ticks_diff, ticks_us  # type: ignore[attr-defined, unused-ignore]
 
 # As main.py does.
 gc.threshold(16 * 1024)  # type: ignore[attr-defined, unused-ignore]
 sys.path.insert(0, "phrasebox")
 
 from handheld.loop import Handheld  # noqa: E402
+from handheld.press import Press  # noqa: E402
 
 _handheld = Handheld()
 _storage = _handheld.storage
@@ -26,18 +27,23 @@ def start() -> int:
     _handheld.wake()
     gc.collect()
     heap = gc.mem_alloc()  # type: ignore[attr-defined, unused-ignore]
-    _handheld.sleep()
     _storage.translators[0].start()
     return heap
 
 
 def push(encoded: bytes) -> int:
-    """Returns microseconds."""
-    frame = bytearray(a2b_base64(encoded))
-    listen = _storage.translators[0].push
+    """Does what a press does for each frame, but hears this one in place of the microphone's. Returns microseconds."""
+    frame = memoryview(bytearray(a2b_base64(encoded)))
+    button, microphone = _handheld.buttons[0], _handheld.microphone
+    press = Press(button, microphone, _storage.translators[0], _handheld.locks_heap)
+    microphone.waiting = 1  # even while it is warming up
     gc.collect()  # of what the REPL left
+    sleep_ms(40)  # so that the read need not wait
     began = ticks_us()
-    listen(frame)
+    button.changed()
+    microphone.read()
+    microphone.take()
+    press.hear(frame)
     return ticks_diff(ticks_us(), began)
 
 
@@ -49,4 +55,6 @@ def finish(block_bytes: int) -> "tuple[str, list[int], int]":
     began = ticks_us()
     status = translator.finish()
     translator.voice.fill(block)
-    return status, translator.pieces, ticks_diff(ticks_us(), began)
+    micros = ticks_diff(ticks_us(), began)
+    _handheld.sleep()
+    return status, translator.pieces, micros
