@@ -1,6 +1,8 @@
 """The `phrasebox` command. Each subcommand is a module here that imports heavy libraries only when it runs."""
 
 import importlib
+import io
+import sys
 
 import click
 
@@ -45,3 +47,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="phrasebox")
 def main() -> None:
     """Translate speech to speech, offline and with no text, by rules learnt from recordings."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every label's letters
