@@ -13,7 +13,7 @@ from micropython import const
 _SUM_ZERO = const(1 << 24)  # viper folds only its own module's constants
 _POINTS = const(256)
 _RUN = const(40)  # neighbouring columns that one pass down the rows serves
-_GATHERED = const(12)  # the same for scattered columns, which cost a third more each
+_GATHERED = const(16)  # the same for scattered columns, which cost a tenth more each
 
 
 def matmul(weights, vector, sums, shape):
@@ -67,12 +67,12 @@ def _matmul(weights: ptr8, total: int, vector: ptr16, sums: ptr32, shape: int):
                     total = vector[column]
                     column += 1
                 values[k] = total << 16 >> 16
-                places[k] = column - 1
+                places[k] = ptr8(column - 1)  # as the base, since viper indexes best by a register
             weights = ptr8(first_row)
             while int(sums) != end:
                 total = sums[0]
                 for k in unrolled(_GATHERED):
-                    total = (weights[places[k]] ^ 128) * values[k] + total
+                    total = (places[k][int(weights)] ^ 128) * values[k] + total
                 sums[0] = total
                 weights = ptr8(int(weights) + columns)
                 sums = ptr32(int(sums) + 4)
