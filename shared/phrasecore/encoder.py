@@ -1,10 +1,12 @@
 """Log-mel frames to short vectors, by a causal int8 time-delay network."""
 
 import struct
+from array import array
 
 from micropython import const
 
 from phrasecore.kernels import Kernels
+from phrasecore.kernels.layers import FRAME
 
 HEAD = "<HHI"  # layers, frames by which the output lags, columns of the first layer that the last one also reads
 HEAD_BYTES = const(8)
@@ -18,15 +20,14 @@ class Layer:
         inputs, self.rows, self.taps, self.dilation = shape
         self.columns = inputs * self.taps + skip
         self.shape = self.rows << 16 | self.columns
-        self.words = inputs // 2
-        self.least = least
-        self.mask = 0
-        while self.mask < (self.taps - 1) * self.dilation:
-            self.mask = 2 * self.mask + 1
+        mask = 0
+        while mask < (self.taps - 1) * self.dilation:
+            mask = 2 * mask + 1
+        self.plan = array("I", (0, inputs // 2, self.taps, self.dilation, mask, self.rows, -least))
         self.end = at + self.rows * (self.columns + 4)
         self.weights = section[at : at + self.rows * self.columns]
         self.scales = section[at + self.rows * self.columns : self.end]
-        self.history = bytearray(2 * inputs * (self.mask + 1))
+        self.history = bytearray(2 * inputs * (mask + 1))
         self.window = memoryview(bytearray(2 * self.columns))
         self.sums = bytearray(4 * self.rows)
         self.output = bytearray(2 * self.rows)
@@ -49,20 +50,17 @@ class Encoder:
         first.window = last.window[2 * (last.columns - skip) :]
         self.vector = last.output  # int16: `width` entries of length UNIT, then EXTRAS
         self.width = last.rows - EXTRAS
-        self._frames = 0
 
     def reset(self) -> None:
-        self._frames = 0
+        for layer in self.layers:
+            layer.plan[FRAME] = 0
 
     def push(self, frame: bytearray) -> None:
         """Take a frame of features and update `vector`."""
         kernels = self._kernels
         for layer in self.layers:
-            kernels.stack(
-                frame, layer.history, layer.window, layer.words, layer.taps, layer.dilation, layer.mask, self._frames
-            )
+            kernels.stack(frame, layer.history, layer.window, layer.plan)
             kernels.matmul(layer.weights, layer.window, layer.sums, layer.shape)
-            kernels.rescale(layer.sums, layer.scales, layer.output, layer.rows, layer.least)
             frame = layer.output
+            kernels.rescale(layer.sums, layer.scales, frame, layer.plan)
         kernels.normalise(frame, self.width)
-        self._frames += 1

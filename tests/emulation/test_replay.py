@@ -57,8 +57,9 @@ def test_faults_are_caught(emulated, kernel, complaint):
 
 
 def test_an_overflow_that_the_host_hides_is_caught(emulated):
+    plan = np.array([0, 0, 0, 0, 0, 1, 0], np.uint32)
     too_large = np.array([3 << 24], np.uint32)
-    call = record("rescale", layers.rescale, too_large, np.array([127, 0], np.uint16), np.zeros(1, np.int16), 1, 0)
+    call = record("rescale", layers.rescale, too_large, np.array([127, 0], np.uint16), np.zeros(1, np.int16), plan)
     with pytest.raises(Fault, match="argument 3 differs"):
         emulated.replay(call)
 

@@ -17,9 +17,10 @@ def test_the_fft_is_numpys_within_rounding():
 
 def test_stack_lays_out_dilated_taps_and_repeats_the_first_frame():
     history, window = np.zeros(8, np.uint32), np.zeros(3, np.uint32)
+    plan = np.array([0, 1, 3, 2, 7], np.uint32)
     seen = []
     for frame in range(12):
-        layers.stack(np.array([100 + frame], np.uint32), history, window, 1, 3, 2, 7, frame)
+        layers.stack(np.array([100 + frame], np.uint32), history, window, plan)
         seen.append(window.tolist())
     assert seen == [[100 + max(frame - lag, 0) for lag in (4, 2, 0)] for frame in range(12)]
 

@@ -1,6 +1,7 @@
 """Every kernel's machine code against the host's integers. Viper on x64 has 64 bits, and would hide an overflow."""
 
 import itertools
+import runpy
 
 import numpy as np
 import pytest
@@ -8,9 +9,9 @@ import pytest
 from phrasebox.contents import DictionaryFile
 from phrasebox.corpus.audio import read_audio
 from phrasebox.device.tools import board_source, compile_source
-from phrasebox.emulation.calls import Buffer, recording_kernels
+from phrasebox.emulation.calls import Buffer, record, recording_kernels
 from phrasebox.emulation.mpy import native_functions
-from phrasebox.emulation.replay import KERNELS_FOLDER
+from phrasebox.emulation.replay import KERNELS_FOLDER, SAMPLES_FILE
 from phrasebox.packing.frontend import frontend_tables
 from phrasebox.packing.speech import resampler_tables
 from phrasecore.features import HOP, Features
@@ -85,9 +86,9 @@ def extreme_calls():
     most = layers.MOST_COLUMNS * 128 * 255
     rows = np.array([*itertools.product((-most, -1, 0, most), (1, 127), (0, 8, 30), (-32768, 0, 32767))])
     scales = np.c_[rows[:, 2] << 8 | rows[:, 1], rows[:, 3]].astype(np.int16)
-    for least in (0, -255):
+    for depth in (0, 255):
         sums = (rows[:, 0] + layers.SUM_ZERO).astype(np.uint32)
-        kernels.rescale(sums, scales, np.zeros(len(rows), np.int16), len(rows), least)
+        kernels.rescale(sums, scales, np.zeros(len(rows), np.int16), np.array([0] * 5 + [len(rows), depth], np.uint32))
     for vector in ([0] * 48, [1] + [0] * 47, [255] * 64, [-255] * 64, [-255] + [0] * 47):
         kernels.normalise(np.array(vector, np.int16), len(vector))
 
@@ -110,6 +111,18 @@ def test_the_longest_press(emulated, longest_calls):
 
 def test_extreme_values(emulated, extreme_calls):
     assert replay_all(emulated, extreme_calls) >= {"taper", "fft_q15", "mel_powers", "rescale", "normalise", "play"}
+
+
+def test_the_firmwares_own_kernels(emulated):
+    firmware = runpy.run_path(str(SAMPLES_FILE))
+    noise = np.random.default_rng(0).integers(-(1 << 31), 1 << 31, HOP, np.int32)
+    level = np.array([firmware["LEVEL_ZERO"]], np.uint32)
+    inputs = [noise, noise >> 8, 0 * noise, *[np.full(HOP, end, np.int32) for end in (-(1 << 31), (1 << 31) - 1) * 2]]
+    cases = [("condition", words, np.zeros(HOP, np.int16), HOP, level) for words in inputs]
+    cases += [("scale", noise.astype(np.int16), HOP, 1 << 15, fall) for fall in (0, (1 << 15) // HOP)]
+    cases += [("tone", np.zeros(HOP, np.int16), HOP, 4000, played, 16000) for played in (0, 8000, 16000 - HOP)]
+    calls = [record(name, firmware[name], *arguments) for name, *arguments in cases]
+    assert replay_all(emulated, calls) == {"condition", "scale", "tone"}
 
 
 @pytest.mark.parametrize("module", ["layers", "search", "spectrum", "speech", "unrolled"])

@@ -72,7 +72,7 @@ def _report(board: Board, estimated: "Estimate", measured: Pace | None) -> str:
     rows = (
         ("Listening", "mcycles_per_s", 1, f"Mcycles/s of {board.hertz / 1e6:.0f}"),
         ("Worst frame", "worst_frame_ms", 1, "ms of 20"),
-        ("Latency", "latency_ms", 1, "ms from the release to the first sample"),
+        ("Latency", "latency_ms", 1, "ms from the button's settling to the first sample"),
         ("Heap", "heap_bytes", 1024, f"KB of {board.heap // 1024}"),
     )
     for title, name, unit, meaning in rows:

@@ -7,11 +7,12 @@ from phrasebox.contents import DictionaryFile
 from phrasebox.device.firmware import FOLDER
 from phrasebox.device.installer import choose_board
 from phrasebox.device.repl import ask, guest_source, raw_repl
+from phrasebox.emulation.cores import CORES
 from phrasebox.engines.engine import FRAME_BYTES
 from phrasebox.engines.host import HostEngine
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import Board
-from phrasebox.pace import MICROPHONE_CYCLES, Pace, pace
+from phrasebox.pace import FRAME_SECONDS, Pace, pace
 
 
 def measure(port: str, file: DictionaryFile, frames: list[bytes], board_name: str | None) -> tuple[Board, Pace]:
@@ -35,5 +36,7 @@ def measure(port: str, file: DictionaryFile, frames: list[bytes], board_name: st
             f"The board answered {status} {pieces}, and this computer {expected.status} {expected.pieces}. "
             "Run `phrasebox install` to update its firmware, and report this if they still differ."
         )
-    cycles = (board.hertz - MICROPHONE_CYCLES) / 1e6  # `pace` adds the interrupt, for the whole of each frame
-    return board, pace(status, [each * cycles for each in micros], answer_micros * cycles, board.hertz, heap)
+    # The clock saw the interrupt only while the board was busy, but it also runs for the rest of each frame.
+    interrupt = CORES[board.architecture].interrupt
+    cycles = [each * (board.hertz - interrupt / FRAME_SECONDS) / 1e6 + interrupt for each in micros]
+    return board, pace(status, cycles, answer_micros * board.hertz / 1e6, board.hertz, heap)

@@ -56,13 +56,13 @@ def node() -> str:
 
 
 def board_source(path: Path, architecture: str) -> str:
-    """A module as a board gets it: marked loops are unrolled, and on a Thumb core the portable kernels are tuned."""
+    """A module as a board gets it: marked loops are unrolled, and on a Thumb core its viper is tuned."""
     source = path.read_text("utf-8")
     if " in unrolled(" in source:
         from phrasebox.tuning.unrolling import unrolled_source
 
         return unrolled_source(source)
-    if architecture in tuning.ARCHITECTURES and path.parent.parts[-2:] == ("phrasecore", "kernels"):
+    if architecture in tuning.ARCHITECTURES and "@micropython.viper" in source:
         from phrasebox.tuning.rewriting import tuned_source
 
         return tuned_source(source, architecture)

@@ -13,9 +13,11 @@ from phrasebox.emulation.calls import Buffer, Call
 from phrasebox.emulation.cores import Core
 from phrasebox.emulation.mpy import native_functions
 from phrasebox.emulation.processor import Fault, Processor
+from phrasebox.hardware import project_folder
 from phrasecore.kernels import Kernels
 
 KERNELS_FOLDER = Path(phrasecore.kernels.__file__).parent
+SAMPLES_FILE = project_folder("firmware") / "handheld" / "samples.py"
 _GUARD = b"\xa5" * 64  # around each buffer, to catch a store outside it
 
 
@@ -31,6 +33,7 @@ class EmulatedKernels:
         for home in sorted(set(homes.values())):
             setattr(self._package, home, self.load(KERNELS_FOLDER / f"{home}.py"))
         self.kernels = {name: getattr(getattr(self._package, homes[name]), name) for name in portable}
+        self.kernels |= vars(self.load(SAMPLES_FILE))
         if twins:
             self.kernels |= self.load(KERNELS_FOLDER / f"{twins}.py").TWINS
 

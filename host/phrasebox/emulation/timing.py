@@ -1,6 +1,8 @@
 """What one press of the button would cost a board, estimated from the real pipeline on the real speech."""
 
+import runpy
 import sys
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,17 +11,20 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
 from phrasebox.contents import DictionaryFile
-from phrasebox.emulation.calls import Call, recording_kernels
-from phrasebox.emulation.cores import CORES
-from phrasebox.emulation.replay import KERNELS_FOLDER, EmulatedKernels
+from phrasebox.emulation.calls import Call, record, recording_kernels
+from phrasebox.emulation.cores import CORES, Core
+from phrasebox.emulation.replay import KERNELS_FOLDER, SAMPLES_FILE, EmulatedKernels
 from phrasebox.engines.host import HostEngine
 from phrasebox.hardware import Board, ram_bytes
-from phrasebox.pace import FRAME_SECONDS, MICROPHONE_CYCLES, Pace, pace
+from phrasebox.pace import FRAME_SECONDS, Pace, pace
 from phrasecore.features import HOP, RATE
 from phrasecore.translator import Translator
 
 BYTECODE_CYCLES = 150  # fitted to MicroPython on an emulated Pico
+LOOP_CYCLES = 50_000  # the firmware's own Python for a frame, as timed there
 INTERPRETER = "interpreter"
 
 _Costs = Counter[tuple[str, str]]  # cycles by stage and kernel
@@ -71,19 +76,33 @@ class _Accounts:
         return step
 
 
+def _microphone(core: Core, emulated: EmulatedKernels, frames: list[bytes]) -> Iterator[_Costs]:
+    """For each frame, what it takes to bring it to the translator."""
+    firmware = runpy.run_path(str(SAMPLES_FILE))
+    level = array("I", [firmware["LEVEL_ZERO"]])
+    for frame in frames:
+        words = np.frombuffer(frame, "<i2").astype("<i4") << 13
+        call = record("condition", firmware["condition"], words, bytearray(frame), HOP, level)
+        shares = {"interrupt": core.interrupt, "readinto": core.readinto, INTERPRETER: LOOP_CYCLES}
+        shares[call.kernel] = round(emulated.replay(call))
+        yield _Costs({("microphone", name): cycles for name, cycles in shares.items()})
+
+
 def estimate(file: DictionaryFile, frames: list[bytes], board: Board) -> Estimate:
     """Raises Fault if a kernel's integers differ from the host's."""
     HostEngine(file).answer(b"".join(frames))  # loads the kernels now, which is slow while Python is traced
-    accounts = _Accounts(EmulatedKernels(CORES[board.architecture], board.kernels))
+    core = CORES[board.architecture]
+    emulated = EmulatedKernels(core, board.kernels)
+    accounts = _Accounts(emulated)
     translator = Translator(file.open(), recording_kernels(accounts.charge))
     block = bytearray(2 * HOP)
 
     translator.start()
     listening: list[_Costs] = []
-    for frame in frames:
+    for frame, arrival in zip(frames, _microphone(core, emulated, frames), strict=True):
         with accounts.opened() as costs:
             translator.push(bytearray(frame))
-        listening.append(costs)
+        listening.append(arrival + costs)
     with accounts.opened() as answering:
         status = translator.finish()
         translator.voice.fill(block)
@@ -92,7 +111,7 @@ def estimate(file: DictionaryFile, frames: list[bytes], board: Board) -> Estimat
         while count := translator.voice.fill(block):
             spoken += count
 
-    stages = {"microphone": {"interrupt": MICROPHONE_CYCLES / 1e6}}
+    stages: dict[str, dict[str, float]] = {}
     for (stage, kernel), cycles in sum(listening, _Costs()).items():
         stages.setdefault(stage, {})[kernel] = round(cycles / len(frames) / FRAME_SECONDS / 1e6, 2)
     return Estimate(

@@ -8,16 +8,29 @@ SUM_ZERO = const(1 << 24)
 MOST_COLUMNS = const(512)  # 512 x 128 x 255 stays below SUM_ZERO, and exact in a 32-bit float
 UNIT = const(127)  # the length of a normalised vector
 
+# A layer's plan, in one buffer since a board takes much longer over a call with more than four arguments.
+FRAME = const(0)  # how many it has stacked
+_WORDS = const(1)  # in a frame of its input
+_TAPS = const(2)
+_DILATION = const(3)
+_MASK = const(4)  # one less than the frames in its ring
+_ROWS = const(5)
+_DEPTH = const(6)  # how far below zero an output may be
+
 
 @micropython.viper
-def stack(vector: ptr32, history: ptr32, window: ptr32, words: int, taps: int, dilation: int, mask: int, frame: int):
-    """Keep `vector` in a ring of `mask + 1` frames, and lay out its taps, oldest first. Frame 0 fills the past."""
+def stack(vector: ptr32, history: ptr32, window: ptr32, plan: ptr32):
+    """Keep `vector` in a ring of frames, and lay out its taps, oldest first. Frame 0 fills the past."""
+    frame = plan[FRAME]
+    plan[FRAME] = frame + 1
+    words = plan[_WORDS]
+    mask = plan[_MASK]
     at = (frame & mask) * words
     for i in range(words):
         history[at + i] = vector[i]
     out = 0
-    for tap in range(taps):
-        past = frame - (taps - 1 - tap) * dilation
+    for tap in range(plan[_TAPS]):
+        past = frame - (plan[_TAPS] - 1 - tap) * plan[_DILATION]
         at = (past & mask) * words if past > 0 else 0
         for i in range(words):
             window[out + i] = history[at + i]
@@ -41,10 +54,11 @@ def matmul(weights: ptr8, vector: ptr16, sums: ptr32, shape: int):
 
 
 @micropython.viper
-def rescale(sums: ptr32, scales: ptr16, vector: ptr16, rows: int, least: int):
-    """Bring sums back to between `least` and 255. A row's scale is a multiplier below 128 with a shift
+def rescale(sums: ptr32, scales: ptr16, vector: ptr16, plan: ptr32):
+    """Bring sums back to between the plan's depth and 255. A row's scale is a multiplier below 128 with a shift
     in its high byte, then a bias in 16ths."""
-    for row in range(rows):
+    least = 0 - plan[_DEPTH]
+    for row in range(plan[_ROWS]):
         scale = scales[2 * row]
         value = ((sums[row] - SUM_ZERO) * (scale & 127)) >> (scale >> 8)
         value = (value + (scales[2 * row + 1] ^ 0x8000) - 0x8000) >> 4

@@ -11,9 +11,14 @@ from micropython import const
 _LDM = const(0xE8B0)  # | base, a bit for each register. The base moves on.
 _STM = const(0xE8A0)
 _LDR = const(0xF850)  # | base, target << 12 | index or _THEN_ADD
+_STR = const(0xF840)  # | base, source << 12 | index
 _PKH = const(0xEAC0)  # | first, halves | target << 8 | second
 _SXTB16 = const(0xFA2F)  # , bytes | target << 8 | source
 _SMLAD = const(0xFB20)  # | first, _INTO * sum | second
+_SMUAD = const(0xFB20)  # | first, _NO_SUM | target << 8 | second
+_SMUSD = const(0xFB40)  # the same, as are the next two
+_SADD16 = const(0xFA90)
+_SSUB16 = const(0xFAD0)
 _CMP = const(0x4500)  # | second << 3 | first, in one halfword
 
 _TWICE = const(0x10)
@@ -23,8 +28,11 @@ _HIGH_HALVES = const(0x4020)
 _EVEN_BYTES = const(0xF080)
 _ODD_BYTES = const(0xF090)
 _INTO = const(0x1100)  # the sum is both the addend and the target
+_NO_SUM = const(0xF000)
+_CROSSED = const(0x10)
+_HALVED = const(0x20)
 
-# Registers.
+# The matrix product's registers.
 _WEIGHTS = const(0)
 _VECTOR = const(1)
 _SUMS = const(2)
@@ -37,6 +45,7 @@ _SUM = const(8)  # to 11
 _PAIR = const(12)
 _VECTOR_END = const(14)
 
+_FFT_BYTES = const(4 * 256)
 _WIDEN_EVEN = const(_EVEN_BYTES | _PAIR << 8 | _WORD)
 _WIDEN_ODD = const(_ODD_BYTES | _PAIR << 8 | _WORD)
 
@@ -111,4 +120,58 @@ def matmul(r0, r1, r2, r3):
     pop({r8, r9, r10, r11})
 
 
-TWINS = {"matmul": matmul}
+@micropython.asm_thumb
+def fft_q15(r0, r1):
+    # As `spectrum.fft_q15`, with a whole complex number in each register. Steps are in bytes.
+    push({r8, r9, r10})
+    mov(r8, r1)
+    movw(r4, _FFT_BYTES)
+    mov(r10, r4)  # from one twiddle to the next
+    add(r3, r0, r4)  # the end of the points
+    mov(r2, 4)  # from a to b
+    mov(r7, 0)
+
+    label(STAGE)
+    mov(r9, r8)
+
+    label(TWIDDLE)
+    mov(r4, r9)
+    ldr(r1, [r4, 0])
+    mov(r5, r10)
+    add(r4, r4, r5)
+    mov(r9, r4)
+
+    label(BUTTERFLY)
+    data(2, _LDR | 0, 4 << 12 | 2)  # b
+    data(2, _SMUSD | 4, _NO_SUM | 5 << 8 | 1)
+    data(2, _SMUAD | 4, _NO_SUM | _CROSSED | 6 << 8 | 1)
+    data(2, _PKH | 6, _HIGH_HALVES | 5 << 8 | 5)  # b, turned and halved
+    ldr(r4, [r0, 0])
+    data(2, _SADD16 | 4, _NO_SUM | _HALVED | 4 << 8 | 7)  # a, halved
+    data(2, _SSUB16 | 4, _NO_SUM | 6 << 8 | 5)
+    data(2, _STR | 0, 6 << 12 | 2)
+    data(2, _SADD16 | 4, _NO_SUM | 4 << 8 | 5)
+    str(r4, [r0, 0])
+    add(r0, r0, r2)
+    add(r0, r0, r2)
+    cmp(r0, r3)
+    bcc(BUTTERFLY)
+
+    add(r0, 4)
+    sub(r4, r0, r3)  # how far the next twiddle's first point is from the start
+    movw(r5, _FFT_BYTES)
+    sub(r0, r0, r5)
+    cmp(r4, r2)
+    bne(TWIDDLE)
+
+    sub(r0, r0, r2)
+    mov(r4, r10)
+    lsr(r4, r4, 1)
+    mov(r10, r4)
+    add(r2, r2, r2)
+    cmp(r2, r5)
+    bne(STAGE)
+    pop({r8, r9, r10})
+
+
+TWINS = {"matmul": matmul, "fft_q15": fft_q15}
