@@ -1,0 +1,45 @@
+"""Estimates each board's cycles, delay and heap on suites that the judge has kept, in the field condition.
+
+The judge's own dictionary serves the Pico 2. One with the small encoder is learnt for the other boards.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import phrasebox
+from phrasebox.contents import DictionaryFile
+from phrasebox.corpus.audio import read_audio
+from phrasebox.emulation.timing import estimate
+from phrasebox.hardware import load_board
+from phrasebox.learning.frames import hops
+
+
+def row(book, board, queries):
+    file = DictionaryFile(book)
+    presses = [[bytes(hop) for hop in hops(read_audio(path, 16))] for path in queries]
+    paces = [estimate(file, frames, board).pace for frames in presses]
+    cycles = np.average([pace.mcycles_per_s for pace in paces], weights=list(map(len, presses)))
+    worst, latency = max(pace.worst_frame_ms for pace in paces), max(pace.latency_ms for pace in paces)
+    return f"{cycles:>10.0f}{worst:>16.1f}{latency:>13.0f}{paces[0].heap_bytes / 1024:>10.0f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", type=Path, nargs="+", help="folders from `judge.py --keep`, such as kept/grid0")
+    parser.add_argument("--queries", type=int, default=2, help="how many to emulate, for each suite and board")
+    arguments = parser.parse_args()
+    print(f"{'Estimated':<20}{'Mcycles/s':>10}{'Worst frame, ms':>16}{'Latency, ms':>13}{'Heap, KB':>10}")
+    for folder in arguments.suites:
+        queries = sorted(folder.glob("field*.wav"))[: arguments.queries]
+        with tempfile.TemporaryDirectory() as scratch:
+            books = {"large": folder / "book.pbd", "small": Path(scratch, "small.pbd")}
+            phrasebox.learn(folder / "pairs.csv", books["small"], board="esp32s3")  # it has room for every rule
+            for board in map(load_board, ("pico2", "pico", "esp32s3")):
+                print(f"{folder.name:<10}{board.name:<10}{row(books[board.encoder], board, queries)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
