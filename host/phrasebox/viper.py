@@ -19,6 +19,7 @@ import llvmlite.binding as llvm
 from phrasebox.cache import cache_folder
 from phrasebox.errors import PhraseboxError
 from phrasebox.files import write_atomically
+from phrasecore.kernels import Kernels
 
 _CHECKED = os.environ.get("PHRASEBOX_CHECK_BOUNDS") == "1"
 _COMPILER = [Path(__file__).with_name("tuning") / name for name in ("lowering.py", "optimising.py", "extension.py")]
@@ -40,6 +41,14 @@ class _Method(ctypes.Structure):
 _owners: list[object] = []  # of each function's machine code and description
 
 
+def compiled_kernels() -> Kernels:
+    """Without the wrappers that wait for a first call, which cost a tenth of a frame's time."""
+    kernels = Kernels()
+    vars(kernels).update({name: compile_viper(kernel.__wrapped__) for name, kernel in vars(kernels).items()})
+    return kernels
+
+
+@cache
 def compile_viper(function: Callable[..., Any]) -> Callable[..., Any]:
     """A pointer takes any contiguous buffer, loads without sign and stores the low bits. Integers have 64 bits."""
     name = function.__name__

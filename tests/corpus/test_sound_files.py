@@ -5,7 +5,8 @@ import av
 import numpy as np
 import pytest
 
-from phrasebox.corpus.audio import TooLong, read_audio, read_spans, wav_bytes
+from phrasebox.corpus.audio import TooLong, read_audio, wav_bytes
+from phrasebox.corpus.decoding import read_spans
 from phrasebox.errors import PhraseboxError
 
 NOISE = np.random.default_rng(1).integers(-32768, 32768, 40011).astype(np.int16)

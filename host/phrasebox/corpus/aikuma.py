@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from phrasebox.corpus.audio import sample_rate
+from phrasebox.corpus.decoding import sample_rate
 from phrasebox.corpus.entry import Entry
 from phrasebox.corpus.finder import Finder
 from phrasebox.corpus.pair import Unused

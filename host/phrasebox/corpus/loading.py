@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from phrasebox.corpus.audio import RATE, TooLong, read_audio, read_spans
+from phrasebox.corpus.audio import RATE, TooLong, read_audio
+from phrasebox.corpus.decoding import read_spans
 from phrasebox.corpus.entry import Clip, Entry
 from phrasebox.corpus.limits import LEAST_PHRASE_SECONDS, MOST_PHRASE_SECONDS, MOST_RECORDING_HOURS
 from phrasebox.corpus.loudness import measure_loudness

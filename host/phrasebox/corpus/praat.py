@@ -11,7 +11,8 @@ import numpy as np
 from praatio.utilities.errors import PraatioException
 from praatio.utilities.textgrid_io import parseTextgridStr
 
-from phrasebox.corpus.audio import RATE, read_spans
+from phrasebox.corpus.audio import RATE
+from phrasebox.corpus.decoding import read_spans
 from phrasebox.corpus.entry import SIDES, Entry
 from phrasebox.corpus.finder import Finder
 from phrasebox.corpus.limits import LEAST_PHRASE_SECONDS, MOST_PHRASE_SECONDS, MOST_RECORDING_HOURS, check_pair_count

@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.signal import resample_poly
+import scipy  # its parts load at first use, and `signal` takes a second
 
 from phrasebox.corpus.audio import RATE, to_int16
 from phrasebox.corpus.limits import MOST_PHRASE_SECONDS
@@ -59,7 +59,7 @@ class ComputerMicrophone:
         if lost:
             raise SoundLost("The computer was too busy, and lost some of the sound. Close other programs.")
         key = round(_KEY_SECONDS * self._rate)
-        return to_int16(resample_poly(heard[key : max(count - key, key)], RATE, self._rate))
+        return to_int16(scipy.signal.resample_poly(heard[key : max(count - key, key)], RATE, self._rate))
 
     def _not_found(self) -> PhraseboxError:
         names = [f'"{each["name"]}"' for each in self._sounddevice.query_devices() if each["max_input_channels"]]
