@@ -3,6 +3,7 @@ import unicodedata
 import pytest
 
 from phrasebox.corpus.importing import read_corpus
+from phrasebox.corpus.text import read_text
 from phrasebox.corpus.times import parse_seconds
 from phrasebox.errors import PhraseboxError
 
@@ -59,6 +60,13 @@ RUSSIAN = ["Доброе утро.", "Принимайте по две табл�
 def test_encodings(read, encoding, labels):
     rows = "".join(f"long.wav;b.wav;0;1,{row};{label}\r\n" for row, label in enumerate(labels))
     assert [pair.label for pair in read("source;target;start;end;label\r\n" + rows, encoding).pairs] == labels
+
+
+def test_utf8_is_not_second_guessed(tmp_path):
+    text = "source,target,label,start,end\n"  # with rare letters, which a guess takes for Cyrillic
+    text += f"ja/001.opus,en/001.opus,{'阀阿狡卑' * 5}阀,0.15,1.25\nja/002.opus,en/002.opus,ありがとう,,\n"
+    (tmp_path / "pairs.csv").write_bytes(text.encode())
+    assert read_text(tmp_path / "pairs.csv") == text
 
 
 def test_accents_match_however_the_system_composed_them(read, tones, tmp_path):

@@ -1,5 +1,6 @@
 """Text files in whatever encoding they were saved."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import charset_normalizer
@@ -20,7 +21,11 @@ def check_text_file(path: Path) -> None:
 
 def read_text(path: Path) -> str:
     check_text_file(path)
-    text = charset_normalizer.from_path(path).best()
+    data = path.read_bytes()
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:  # as UTF-16 has
+            return data.decode("utf-8-sig")  # a guess can pass over UTF-8 that has rare letters
+    text = charset_normalizer.from_bytes(data).best()
     if text is None:
         raise PhraseboxError(f'"{path}" is not a text file. Save it as UTF-8 text, or a spreadsheet as "CSV UTF-8".')
     return str(text)
