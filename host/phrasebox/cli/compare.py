@@ -31,7 +31,7 @@ def _speech(path: Path) -> "np.ndarray":
 @click.argument("second", type=click.Path(path_type=Path))
 @click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="The PNG, SVG or PDF to write.")
 def compare(first: Path, second: Path, output: Path) -> None:
-    """Draw what two recordings have in common, as the pairwise method finds it.
+    """Draw what the pairwise method finds common to two recordings.
 
     FIRST and SECOND are phrases in one language, of up to 15 s each. The picture shows their distance curves and
     their common and different parts.

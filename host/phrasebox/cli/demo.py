@@ -21,7 +21,7 @@ TRIALS = {
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), default="phrasebox-demo")
 def demo(folder: Path) -> None:
-    """Learn a Japanese-English hotel phrasebook, and try it on two sentences.
+    """Learn a Japanese-English hotel phrasebook, and try it.
 
     The dictionary and the audio go in FOLDER, which is phrasebox-demo unless you name another.
     """

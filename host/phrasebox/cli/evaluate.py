@@ -31,9 +31,9 @@ these recordings share a voice and a room with those that were learnt, so expect
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every trial.")
 @rule_options
 def evaluate(pairs: Path, out_dir: Path | None, as_json: bool, **options: Any) -> None:
-    """Hold back some of PAIRS, learn from the rest, and count the right, wrong and refused answers.
+    """Count the right, wrong and refused answers to held-back PAIRS.
 
-    Each held-back source is played in quiet and in noise. No dictionary is kept.
+    It learns from the rest. Each held-back source is played in quiet and in noise. No dictionary is kept.
     """
     from phrasebox.evaluation import trials
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.argument("book", type=click.Path(path_type=Path, readable=False))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with each section's size too.")
 def inspect(book: Path, as_json: bool) -> None:
-    """Check a dictionary, and show what it holds and which boards it fits."""
+    """Check a dictionary, and show its rules and the boards it fits."""
     from phrasebox.contents import DictionaryFile
 
     contents = DictionaryFile(book).contents()

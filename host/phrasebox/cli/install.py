@@ -28,9 +28,9 @@ def _show_progress(done: int, total: int) -> None:
 @click.option("--pin", "pins", multiple=True, metavar="NAME=GPIO", callback=_parsed_pins, help="Move a wire.")
 @click.option("-y", "--yes", is_flag=True, help="Set aside a main.py that is not Phrasebox's, without asking.")
 def install(port: str | None, board: str | None, volume: int | None, pins: dict[str, int], yes: bool) -> None:
-    """Put the firmware on a board that has MicroPython, or change its pins and volume.
+    """Put the firmware on a board, or change its pins and volume.
 
-    The dictionary and earlier settings are kept. A board that has ulab uses it, if that proves faster.
+    The board needs MicroPython. Its dictionary and earlier settings are kept. It uses ulab if that proves faster.
     """
     from phrasebox.device.connection import connect
     from phrasebox.device.installer import SAVED_MAIN, install_firmware

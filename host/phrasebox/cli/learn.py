@@ -85,7 +85,7 @@ def learn_with_progress(pairs: Path, output: Path, board: str | None, **options:
 @click.option("--two-way", is_flag=True, help="Also learn the other direction, for the second button and --reverse.")
 @click.option("--confirm", is_flag=True, help="Say back what was understood, and translate only after a tap.")
 def learn(pairs: Path, output: Path, **options: Any) -> None:
-    """Learn rules from PAIRS of recordings and pack them into a dictionary.
+    """Learn a dictionary of rules from PAIRS of recordings.
 
     PAIRS is a table with the columns source and target, a folder holding source/ and target/, or the work of
     SayMore, Lig-Aikuma, ELAN or Praat.

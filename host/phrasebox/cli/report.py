@@ -22,7 +22,7 @@ from phrasebox.cli._learning import corrections_option, progress_bar
 @click.option("--combinations", default=60, metavar="N", show_default=True, help="The most new sentences to list.")
 @corrections_option
 def report(pairs: Path, book: Path, output: Path, **options: Any) -> None:
-    """Make a page on which to listen to BOOK's rules, and mark those that are wrong.
+    """Make a page on which to hear BOOK's rules and mark wrong ones.
 
     PAIRS are the recordings that BOOK was learnt from. The page needs no network. It holds both speakers' voices.
     """

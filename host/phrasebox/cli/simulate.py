@@ -34,7 +34,7 @@ _HELP = """\
     help="Run the firmware in this Python, or in real MicroPython.",
 )
 def simulate(state: Path, board: str, engine: Literal["host", "firmware"]) -> None:
-    """Run the firmware against models of a board, until it is stopped.
+    """Run the firmware against models of a board, until stopped.
 
     The first line names a port for `flash` and `status`. In a terminal, you can also speak to it.
     """

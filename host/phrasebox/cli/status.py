@@ -13,7 +13,7 @@ from phrasebox.cli._handheld import port_option
 @port_option
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 def status(port: str | None, as_json: bool) -> None:
-    """Show the handheld's board, firmware, dictionary, free memory and last error."""
+    """Show the handheld's firmware, dictionary and last error."""
     from phrasebox.device.connection import connect
 
     with connect(port) as connection:
