@@ -1,12 +1,11 @@
 """Times every command and the Python API, in seconds of CPU and of the clock, on suites that the judge has kept.
 
-CPU time is the figure to compare on a busy machine. The peer needs librosa.
+Compare CPU time on a busy machine. MB is the largest process's memory, on Linux. The peer needs librosa.
 """
 
 import argparse
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ import time
 from pathlib import Path
 
 import soundfile
+from large_phrasebooks import with_patterns
 
 from phrasebox.contents import DictionaryFile
 from phrasebox.device.transfer import send_dictionary
@@ -35,28 +35,29 @@ class Timer:
         # As in any install, Python keeps its bytecode.
         self._environment = os.environ | {"PYTHONPYCACHEPREFIX": str(scratch / "pyc"), "PYTHONDONTWRITEBYTECODE": ""}
 
+    def skips(self, name):
+        return self._skipped and re.search(self._skipped, name)
+
     def __call__(self, name, *command, once=False, note=lambda seconds: ""):
         """Prints a row and returns its CPU seconds. `note` makes a remark from those."""
-        if self._skipped and re.search(self._skipped, name):
+        if self.skips(name):
             return None
         runs = [self._run(command), *([] if once else [self._run(command)])]
         while not once and len(runs) < QUICK_RUNS and min(runs)[0] < QUICK_SECONDS:
             runs.append(self._run(command))
-        cpu, clock = min(runs)
-        print(f"{name:<36}{cpu:>8.2f}{clock:>8.2f}  {note(cpu)}", flush=True)
+        cpu, clock, megabytes = min(runs)
+        print(f"{name:<36}{cpu:>8.2f}{clock:>8.2f}{megabytes:>6}  {note(cpu)}", flush=True)
         return cpu
 
     def _run(self, command):
-        before, began = _children_seconds(), time.perf_counter()
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=self._environment)
-        if done.returncode not in (0, 1) or "Traceback" in done.stderr:
-            sys.exit(f"{command[1]} failed: {done.stderr[-2000:]}")
-        return _children_seconds() - before, time.perf_counter() - began
-
-
-def _children_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+        began, nowhere = time.perf_counter(), subprocess.DEVNULL
+        streams = {"stdin": nowhere, "stdout": nowhere, "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, text=True, env=self._environment, **streams) as process:
+            complaints = process.stderr.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in complaints:
+            sys.exit(f"{command[1]} failed: {complaints[-2000:]}")
+        return usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss // 1024
 
 
 def running_time(paths):
@@ -106,22 +107,34 @@ def time_suite(timed, folder, peer, scratch):
     timed(f"{name}: evaluate", PHRASEBOX, "evaluate", table, once=True)
 
 
+def time_growth(timed, scratch):
+    def learn(count, **options):
+        table = with_patterns(scratch / str(count), count)
+        command = PHRASEBOX, "learn", table, "-o", scratch / "book.pbd", "--board", "none"
+        return timed(f"growth: learn {count:,} pairs", *command, once=True, **options)
+
+    if not timed.skips("growth"):
+        few = learn(200)
+        learn(2000, note=lambda seconds: f"{seconds / few:.1f} x")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", type=Path, help="the path of baseline.py")
     parser.add_argument("suites", type=Path, nargs="+", help="folders from `judge.py --keep`, such as kept/grid0")
-    parser.add_argument("--skip", metavar="REGEX", help='rows to leave out, such as "evaluate|demo"')
+    parser.add_argument("--skip", metavar="REGEX", help='rows to leave out, such as "evaluate|growth"')
     arguments = parser.parse_args()
     for folder in arguments.suites:
         if not (folder / "book.pbd").is_file():
             sys.exit(f"{folder} has no book.pbd. Give a folder inside the one that `judge.py --keep` filled.")
-    print(f"{'Seconds':<36}{'CPU':>8}{'Clock':>8}")
+    print(f"{'Seconds':<36}{'CPU':>8}{'Clock':>8}{'MB':>6}")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         timed = Timer(scratch, arguments.skip)
         time_start_and_device(timed, arguments.suites[0] / "book.pbd", scratch)
         for folder in arguments.suites:
             time_suite(timed, folder, arguments.peer, scratch)
+        time_growth(timed, scratch)
 
 
 if __name__ == "__main__":
