@@ -1,4 +1,4 @@
-"""Writes out the loops that a viper twin marks, since viper pays dearly for a loop or a variable index.
+"""Writes out the loops that a twin marks, since viper pays dearly for a loop, and the assembler has none.
 
 `for k in unrolled(N)` becomes N copies of its body, and a list made by `variables(N)` becomes N variables.
 """
