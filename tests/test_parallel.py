@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 2)
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 100])
@@ -39,7 +39,7 @@ def test_a_killed_worker_is_an_error_and_not_a_hang():
 def test_workers_end_with_a_killed_parent():
     program = """import os, time
 from phrasebox.parallel import spread
-os.sched_getaffinity = lambda _: {0, 1}
+os.process_cpu_count = lambda: 2
 list(spread(lambda number: number and (print(flush=True), time.sleep(60)), range(10)))"""
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:
         assert parent.stdout.readline()

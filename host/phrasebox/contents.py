@@ -92,7 +92,7 @@ class DictionaryFile:
             self._ram_bytes = ram_bytes(book)
         except DictionaryError as error:
             raise PhraseboxError(f'"{path}" {_FAULTS[error.args[0]]}') from None
-        except (zlib.error, struct.error, ValueError, LookupError):
+        except zlib.error, struct.error, ValueError, LookupError:
             raise PhraseboxError(f'"{path}" {_FAULTS[dictionary.DAMAGED]}') from None
 
     def open(self) -> Dictionary:

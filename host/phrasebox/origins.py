@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -19,8 +19,6 @@ from phrasecore.features import HOP, RATE
 SAMPLES_A_MS = RATE // 1000
 _FRAME_MS = HOP // SAMPLES_A_MS
 SOURCE, TARGET = 0, 1
-
-_Thing = TypeVar("_Thing", bound=Hashable)
 
 
 class Stretch(NamedTuple):
@@ -39,7 +37,7 @@ class Stretch(NamedTuple):
     def length(self) -> int:
         return self.end - self.start
 
-    def overlap(self, other: "Stretch") -> int:
+    def overlap(self, other: Stretch) -> int:
         shared = min(self.end, other.end) - max(self.start, other.start)
         return max(shared, 0) if self.fingerprint == other.fingerprint else 0
 
@@ -103,13 +101,13 @@ def read_origins(file: DictionaryFile) -> list[Origins]:
     try:
         sections = (zlib.decompress(book.load(dictionary.ORIGINS)) for book in file.open().directions())
         return [msgspec.json.decode(section, type=Origins) for section in sections]
-    except (DictionaryError, zlib.error, msgspec.DecodeError):
+    except DictionaryError, zlib.error, msgspec.DecodeError:
         raise PhraseboxError(
             f'"{file.path}" does not say where its rules were heard. Make it again with `phrasebox learn`.'
         ) from None
 
 
-def _numbered(things: Iterable[_Thing]) -> dict[_Thing, int]:
+def _numbered[Thing: Hashable](things: Iterable[Thing]) -> dict[Thing, int]:
     return {thing: number for number, thing in enumerate(dict.fromkeys(things))}
 
 

@@ -7,19 +7,16 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from phrasebox.errors import PhraseboxError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_WORKERS = 8
 _BATCHES_EACH = 16  # enough to even out the load and to move a progress bar
 _job: Callable[[int], Any]  # in a worker
 
 
-def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def spread[Item, Result](function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """As `map`. Workers are forked, so only results are pickled, and whatever else `function` changes may be lost."""
     workers = min(_cores(), len(items) - 1, _MOST_WORKERS)
     if workers < 2:
@@ -39,7 +36,7 @@ def _cores() -> int:
     """Windows cannot fork, and macOS cannot safely. A process that is itself a worker has its share already."""
     if sys.platform != "linux" or multiprocessing.parent_process():
         return 1
-    return len(os.sched_getaffinity(0))
+    return os.process_cpu_count() or 1
 
 
 def _begin(job: Callable[[int], Any]) -> None:

@@ -30,7 +30,7 @@ class Translation:
     status: Status
     samples: NDArray[np.int16] = field(default_factory=lambda: np.zeros(0, np.int16), repr=False)  # mono, 16 kHz
     pieces: tuple[Span, ...] = ()
-    echo: "Translation | None" = None  # what was understood, in the speaker's language, if the dictionary confirms
+    echo: Translation | None = None  # what was understood, in the speaker's language, if the dictionary confirms
 
     @property
     def translated(self) -> bool:

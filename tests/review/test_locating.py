@@ -28,7 +28,7 @@ def learnt(*patterns, said=SAID):
                     said.index(" ".join(sentence)),
                     itertools.accumulate(len(each.split()) for each in sentence),
                 )
-                recorded.append((pair, tuple(map(list.index, grammar, sentence))))
+                recorded.append((pair, tuple(map(list.index, grammar, sentence, strict=True))))
                 for words, (start, end) in zip(sentence, itertools.pairwise([0, *ends]), strict=True):
                     parts[words].sources.append(Take(pair, 10 * start, 10 * end))
         slots = range(len(grammar))

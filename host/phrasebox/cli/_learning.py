@@ -21,13 +21,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
-def list_unused(unused: "list[Unused]") -> list[str]:
+def list_unused(unused: list[Unused]) -> list[str]:
     lines = [f"  {each.origin}: {each.reason}" for each in unused]
     return [f"Could not use {counted(len(unused), 'pair')}:", *lines] if unused else []
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator[Progress]:
     """Where there is no terminal, a line for each step."""
     import rich.console
     import rich.progress

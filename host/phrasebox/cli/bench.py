@@ -63,7 +63,7 @@ def _frames(speech: Path) -> list[bytes]:
     return [samples[end - HOP : end].tobytes() for end in range(HOP, len(samples) + 1, HOP)]
 
 
-def _report(board: Board, estimated: "Estimate", measured: Pace | None) -> str:
+def _report(board: Board, estimated: Estimate, measured: Pace | None) -> str:
     lines = [f"Estimated for the {board.title}: {estimated.pace.status}", "", "Stage        Mcycles/s  Of which"]
     for stage, kernels in sorted(estimated.stages.items(), key=lambda entry: -sum(entry[1].values())):
         shares = ", ".join(f"{name} {kernels[name]:.1f}" for name in sorted(kernels, key=lambda name: -kernels[name]))

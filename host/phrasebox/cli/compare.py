@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _FORMATS = ("png", "svg", "pdf")
 
 
-def _speech(path: Path) -> "np.ndarray":
+def _speech(path: Path) -> np.ndarray:
     from phrasebox.corpus.audio import RATE, read_audio
     from phrasebox.corpus.limits import LEAST_PHRASE_SECONDS, MOST_PHRASE_SECONDS
     from phrasebox.corpus.loudness import measure_loudness

@@ -46,7 +46,7 @@ def evaluate(pairs: Path, out_dir: Path | None, as_json: bool, **options: Any) -
         evaluation.save_doubtful(out_dir)
 
 
-def _as_json(evaluation: "Evaluation") -> str:
+def _as_json(evaluation: Evaluation) -> str:
     from phrasebox.evaluation.trials import SETTINGS
 
     trials = [
@@ -64,7 +64,7 @@ def _as_json(evaluation: "Evaluation") -> str:
     return json.dumps({"pairs": evaluation.pairs, **counts, "trials": trials, "unused": unused})
 
 
-def _described(evaluation: "Evaluation", out_dir: Path | None) -> str:
+def _described(evaluation: Evaluation, out_dir: Path | None) -> str:
     from phrasebox.evaluation.trials import SETTINGS
 
     def row(name: str, cells: list[Any]) -> str:

@@ -27,7 +27,7 @@ def _kinds(rules: dict[str, int]) -> str:
     return ", ".join(f"{kind} {count:,}" for kind, count in rules.items() if kind != "sentences")
 
 
-def _report(name: str, contents: "Contents") -> str:
+def _report(name: str, contents: Contents) -> str:
     reverse = contents.reverse_rules
     lines = [
         f"{name}: format {contents.version}, checksum correct",
@@ -50,5 +50,5 @@ def _share(needed: int, free: int) -> str:
     return f"{math.ceil(needed / 1024):,} of {math.ceil(free / 1024):,}"
 
 
-def _verdict(fit: "Fit") -> str:
+def _verdict(fit: Fit) -> str:
     return "fits" if fit.atomic_update else "fits, with no room for an atomic update" if fit.fits else "does not fit"

@@ -20,7 +20,7 @@ def _rules(counts: dict[str, int]) -> str:
     return f"{phrases}, {patterns}, {counted(counts['fillers'], 'filler')}{classes}"
 
 
-def describe(summary: "Summary", output: Path) -> str:
+def describe(summary: Summary, output: Path) -> str:
     board, reverse, pruned = summary.board, summary.reverse, summary.pruned
 
     def against(used: int, available: int | None) -> str:

@@ -62,7 +62,7 @@ def record(folder: Path, prompts: str | None, plan: bool, takes: int, microphone
         click.echo(f"Next: phrasebox learn {shlex.quote(click.format_filename(folder))} -o book.pbd")
 
 
-def _planned(name: str, folder: Path, shelf: "Shelf", takes: int) -> list[str]:
+def _planned(name: str, folder: Path, shelf: Shelf, takes: int) -> list[str]:
     from phrasebox.corpus.limits import MOST_PAIRS
     from phrasebox.recording.planner import count_combinations, overlapping_lists, plan_sentences
     from phrasebox.recording.prompts import SHIPPED_LISTS, copy_shipped_list, read_prompts

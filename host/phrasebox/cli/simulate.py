@@ -66,7 +66,7 @@ def _has_terminal() -> bool:
         return True
 
 
-def _converse(port: "SerialPort", saved: Path) -> None:
+def _converse(port: SerialPort, saved: Path) -> None:
     click.echo(_HELP)
     button = 0
     while (command := _prompt(f"button {button + 1}> ")) != "quit":
@@ -83,7 +83,7 @@ def _prompt(text: str) -> str:
     return click.prompt(text, default="", show_default=False, prompt_suffix="").strip()
 
 
-def _press(port: "SerialPort", command: str, button: int, saved: Path) -> None:
+def _press(port: SerialPort, command: str, button: int, saved: Path) -> None:
     from phrasebox.corpus.audio import wav_bytes
     from phrasebox.files import write_atomically
     from phrasebox.playback import play

@@ -89,7 +89,7 @@ def translate(
     raise click.exceptions.Exit(worst)
 
 
-def _play(translation: "Translation") -> None:
+def _play(translation: Translation) -> None:
     if translation.echo:
         translation.echo.play()
         if not agreed("Is that what was said?", yes=False):
@@ -106,7 +106,7 @@ def _outputs(inputs: list[Path], output: Path | None, out_dir: Path | None) -> l
     return names_in(out_dir, inputs) if out_dir else [output] if output else []
 
 
-def _json_line(name: str, translation: "Translation", saved: Path | None) -> str:
+def _json_line(name: str, translation: Translation, saved: Path | None) -> str:
     line: dict[str, object] = {"input": name, "status": translation.status}
     if saved:
         line["output"] = str(saved)
@@ -117,11 +117,11 @@ def _json_line(name: str, translation: "Translation", saved: Path | None) -> str
     return json.dumps(line)
 
 
-def _pieces(translation: "Translation") -> str:
+def _pieces(translation: Translation) -> str:
     return " + ".join(f"{piece.recording} {piece.start:.2f}-{piece.end:.2f} s" for piece in translation.pieces)
 
 
-def _text_line(name: str, translation: "Translation", saved: Path | None) -> str:
+def _text_line(name: str, translation: Translation, saved: Path | None) -> str:
     if not translation.translated:
         return f"{click.format_filename(name)}: {_REFUSALS[translation.status]}"
     echo = f"understood as ({_pieces(translation.echo)}), " if translation.echo else ""

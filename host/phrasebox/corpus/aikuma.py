@@ -40,7 +40,7 @@ def _source_stem(path: Path) -> str:
     metadata = path.with_name(f"{path.stem}-metadata.json")
     try:
         return str(json.loads(read_text(metadata))["suffix"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise PhraseboxError(
             f'"{metadata}" has no "suffix" field that names the original recording. Copy it from the phone again.'
         ) from None

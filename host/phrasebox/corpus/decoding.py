@@ -49,7 +49,7 @@ def _opened(path: Path, name: str) -> Iterator[InputContainer]:
         raise PhraseboxError(f'"{name}" does not exist. Check its name and folder.') from None
     except (PermissionError, IsADirectoryError) as error:
         raise PhraseboxError(f'Cannot read "{name}": {error.strerror}. Name a sound file that you can open.') from None
-    except (av.FFmpegError, ValueError):
+    except av.FFmpegError, ValueError:
         raise _unreadable(name) from None
 
 

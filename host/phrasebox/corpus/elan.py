@@ -33,7 +33,7 @@ def _intervals(document: Eaf, side: str, path: Path, finder: Finder) -> list[Int
     try:
         annotations = document.get_annotation_data_for_tier(tier)
         origin = int(descriptor.get("TIME_ORIGIN") or 0)  # where in the media ELAN's clock starts
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise _damaged(path) from None
     if any(start is None or end is None for start, end, *_ in annotations):
         raise PhraseboxError(f'"{path}" has an annotation with no time on the tier "{tier}". Align it in ELAN.')

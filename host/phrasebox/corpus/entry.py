@@ -18,7 +18,7 @@ class Clip:
     name: str = field(compare=False)  # never absolute, since it goes into the dictionary
     span: Span | None = None
 
-    def between(self, start: float, end: float) -> "Clip":
+    def between(self, start: float, end: float) -> Clip:
         """The part of the file between two times in seconds."""
         where = f'{start:g} to {end:g} s of "{self.name}"'
         if not 0 <= start < end:

@@ -44,7 +44,7 @@ def _interval_tiers(path: Path) -> list[tuple[str, Marks]]:
             for tier in parseTextgridStr(read_text(path), includeEmptyIntervals=True)["tiers"]
             if tier["class"] == "IntervalTier"
         ]
-    except (PraatioException, ValueError, LookupError, AttributeError):
+    except PraatioException, ValueError, LookupError, AttributeError:
         raise PhraseboxError(f'"{path}" is damaged or is not a TextGrid. Save it from Praat as a text file.') from None
 
 

@@ -24,7 +24,7 @@ class Interval:
     def length(self) -> float:
         return self.end - self.start
 
-    def lies_mostly_in(self, other: "Interval") -> bool:
+    def lies_mostly_in(self, other: Interval) -> bool:
         shared = min(self.end, other.end) - max(self.start, other.start)
         return self.media == other.media and shared > self.length / 2
 

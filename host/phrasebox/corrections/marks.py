@@ -41,7 +41,7 @@ class Mark:
     def __str__(self) -> str:
         return f"{self.kind} {self.note}".strip()
 
-    def reversed(self) -> "Mark | None":
+    def reversed(self) -> Mark | None:
         return Mark(self.kind, self.note, (Words(self.translation),)) if self.translation else None
 
 

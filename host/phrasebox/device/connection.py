@@ -75,7 +75,7 @@ class Connection:
     def status(self) -> dict[str, Any]:
         try:
             return dict(json.loads(self.request(link.STATUS)))
-        except (link.Refusal, TypeError, ValueError):
+        except link.Refusal, TypeError, ValueError:
             raise PhraseboxError(f'The firmware on "{self.name}" cannot give its status. {_REINSTALL}') from None
 
     def listen(self) -> Iterator[Frame]:

@@ -104,7 +104,7 @@ def _settings(repl: SerialTransport, board: Board, volume: int | None, pins: Map
     try:
         settings: dict[str, Any] = dict(json.loads(repl.fs_readfile(SETTINGS)))
         settings["pins"] = {**settings.get("pins", {}), **pins}
-    except (FileNotFoundError, TypeError, ValueError):
+    except FileNotFoundError, TypeError, ValueError:
         settings = {"pins": dict(pins)}
     board.check_pins(settings["pins"])
     return json.dumps(settings if volume is None else settings | {"volume": volume}).encode()

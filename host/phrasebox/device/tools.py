@@ -85,7 +85,7 @@ def compile_source(source: str, architecture: str, name: str) -> bytes:
 def _node_program(name: str) -> str:
     if found := shutil.which(name):
         return found
-    advice = "Install Node.js 20 or later, with npm."
+    advice = f"Install Node.js {NODE_VERSION}, with npm."
     if os.name != "posix":
         raise PhraseboxError(f"The ulab engine needs {name}, which is not on the PATH. {advice}")
     return str(_from_conda_forge("nodejs", NODE_VERSION, advice) / "bin" / name)

@@ -13,7 +13,7 @@ EngineName = Literal["host", "firmware", "ulab"]
 ENGINES: tuple[str, ...] = get_args(EngineName)
 
 
-def start_engine(name: EngineName, file: "DictionaryFile", board: "Board | None") -> "Engine":
+def start_engine(name: EngineName, file: DictionaryFile, board: Board | None) -> Engine:
     if name == "host":
         from phrasebox.engines.host import HostEngine
 

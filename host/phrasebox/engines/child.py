@@ -64,7 +64,7 @@ class ChildEngine(Engine):
         """An exchange that breaks off leaves the streams out of step, so it ends the engine."""
         try:
             yield
-        except (OSError, ValueError, struct.error):
+        except OSError, ValueError, struct.error:
             last_words = self._last_words()
             self.close()
             raise PhraseboxError(self._explain(last_words)) from None

@@ -57,7 +57,7 @@ class Profiles:
         """How well a moment recurs where it is not said."""
         return float(np.quantile(self.scores[:: len(self.scores) // 500 + 1], 0.15))
 
-    def sameness(self) -> "Profiles":
+    def sameness(self) -> Profiles:
         """The scores on a scale from 0, for chance, to 1, for the same words in this language's voices."""
         # Near the ends of a recording, part of the window is empty.
         lost = [_DECAY ** np.arange(1, length + 1) / (1 + _DECAY) for length in np.diff(self.starts)]

@@ -23,7 +23,7 @@ _PADDING = 4  # after the speech
 def _assembled(
     scripts: list[Script], listening: list[Sections], pieces: list[Piece], kilohertz: int, coder: Coder = code_piece
 ) -> bytes:
-    return assemble(*map(dict.__or__, listening, speaking_sections(scripts, pieces, kilohertz, coder)))
+    return assemble(*map(dict.__or__, listening, speaking_sections(scripts, pieces, kilohertz, coder), strict=False))
 
 
 def _speechless(scripts: list[Script], listening: list[Sections]) -> bytes:

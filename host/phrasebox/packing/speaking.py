@@ -57,7 +57,7 @@ def _wording(script: Script, pieces: list[Piece]) -> Sections:
             forms += [numbers[form] if needs else voice.UNSAID for needs, form in step]
         for _, digits, piece in script.wholes(number, pattern):
             if piece in numbers:
-                wholes.append((place, sum(map(int.__mul__, digits, values)), numbers[piece]))
+                wholes.append((place, sum(map(int.__mul__, digits, values, strict=False)), numbers[piece]))
     optional = {
         dictionary.BARS: bar_section(script.barred, script.rules.all_patterns),
         dictionary.ECHOES: words(entries[len(script.rules.all_patterns) :]),

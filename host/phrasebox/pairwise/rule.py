@@ -38,13 +38,13 @@ class Rule:
     def is_whole_phrase(self) -> bool:
         return self.is_sentence and not any(self.variables)
 
-    def lettered(self) -> "Rule":
+    def lettered(self) -> Rule:
         """With its variables named in the source's order, so that equal rules are spelt alike."""
         letters = self.variables[0]
         names = str.maketrans(letters, VARIABLES[: len(letters)])
         return Rule(self.pair, tuple(layout.translate(names) for layout in self.layouts))
 
-    def part(self, mark: str) -> "Rule":
+    def part(self, mark: str) -> Rule:
         """The rule made of what one variable stands for."""
         cut = ("".join(FIXED if each == mark else OUTSIDE for each in layout) for layout in self.layouts)
         return Rule(self.pair, tuple(cut))

@@ -16,7 +16,7 @@ _CONFIRMED = 2  # pairs that a rule must be acquired against before others are l
 
 def _same_cuts(rule: Rule, other: Rule) -> bool:
     return all(
-        shape(layout) == shape(its) and sum(map(operator.ne, layout, its)) <= FRAGMENT
+        shape(layout) == shape(its) and sum(map(operator.ne, layout, its, strict=True)) <= FRAGMENT
         for layout, its in zip(rule.layouts, other.layouts, strict=True)
     )
 

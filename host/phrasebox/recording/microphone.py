@@ -32,7 +32,7 @@ class ComputerMicrophone:
         try:
             # Its own rate, since not every driver will convert.
             self._rate = round(self._sounddevice.query_devices(name, "input")["default_samplerate"])
-        except (self._sounddevice.PortAudioError, ValueError):
+        except self._sounddevice.PortAudioError, ValueError:
             raise self._not_found() from None
 
     def record(self, wait: Callable[[], object]) -> np.ndarray:

@@ -92,7 +92,7 @@ def write_report(
     marks = read_corrections(corrections, place, corpus.pairs).marks
 
     opened, sounds = file.open(), Sounds()
-    devices = map(Device, opened.directions(), translators(opened, Kernels()), origins)
+    devices = map(Device, opened.directions(), translators(opened, Kernels()), origins, strict=True)
     gatherer = Gatherer(list(zip(origins, devices, strict=True)), Archive(corpus.pairs), sounds)
     name = place.resolve().name
     shown = Page(

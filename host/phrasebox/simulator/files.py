@@ -60,7 +60,7 @@ class Files:
         finally:
             self._check_power()
 
-    def open(self, path: str, mode: str = "r") -> "File":
+    def open(self, path: str, mode: str = "r") -> File:
         return File(self, path, mode)
 
     def stat(self, path: str) -> tuple[int, ...]:
