@@ -6,9 +6,10 @@ import click
 import numpy as np
 
 from phrasebox.files import write_atomically
+from training.clips import audio_files, read
 from training.distil import distil
 from training.lessons import Lessons, degraded_copy
-from training.teacher import Teacher, answers, audio_files, read
+from training.teacher import Teacher, answers
 
 SIZES = {"large": (112, 1), "small": (64, 1 / 3)}  # hidden units, and the share of the steps that they can use
 

@@ -5,20 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import torch
-from scipy import signal
 from transformers import WhisperFeatureExtractor, WhisperModel
 
-from phrasebox.learning.frames import hops
 from phrasecore.features import HOP, RATE
+from training.clips import LONGEST_FRAMES, audio_files, read, trimmed
 
 MODEL = "openai/whisper-base"
-SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
-CHUNK_FRAMES = 600
 GAP_FRAMES = 5
+CHUNK_FRAMES = LONGEST_FRAMES + 2 * GAP_FRAMES
 ANSWER_WIDTH = 256
-LONGEST_FRAMES = CHUNK_FRAMES - 2 * GAP_FRAMES
 
 
 @dataclass
@@ -27,26 +23,6 @@ class Clip:
     samples: np.ndarray  # int16, a whole number of frames
     heard: np.ndarray  # float16, frames x the teacher's width
     place: int  # of its first frame in what the teacher was given
-
-
-def audio_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES and path.is_file())
-
-
-def read(path: Path) -> np.ndarray:
-    samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    return signal.resample_poly(samples.mean(1), RATE, rate)
-
-
-def trimmed(samples: np.ndarray) -> np.ndarray:
-    """The frames from just before the first loud one to just after the last, at a fixed peak."""
-    frames = hops(samples)
-    power = frames.var(1)
-    if len(frames) < 8 or power.max() == 0:
-        return np.zeros(0, np.int16)
-    loud = np.flatnonzero(power > power.max() / 1000)
-    kept = frames[max(loud[0] - 3, 0) : loud[-1] + 4][:LONGEST_FRAMES].ravel()
-    return (kept * 20000 / np.abs(kept).max()).astype(np.int16)
 
 
 def chunks(paths: list[Path]) -> Iterator[list[tuple[Path, np.ndarray]]]:

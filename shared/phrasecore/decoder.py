@@ -131,5 +131,5 @@ class Decoder:
         misfit = tokens[winner + MISFIT] >> 16
         margin = min(rival - best, tokens[winner + MARGIN])
         cost, expected = (best - findings[WAITED]) * 256 // weight, findings[EXPECTED] * 256 // weight
-        self.doubt = doubt(search, cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY])
+        self.doubt = doubt(search, cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY], weight >> 8)
         return UNKNOWN if self.doubt is None or self.doubt > search[MOST_DOUBT] else TRANSLATED

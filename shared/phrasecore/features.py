@@ -1,17 +1,20 @@
-"""16 kHz samples to log-mel frames."""
+"""16 kHz samples to log-mel frames, with measures of level and pitch."""
 
 from array import array
 
 from micropython import const
 
 from phrasecore.kernels import Kernels
+from phrasecore.kernels.pitch import LONGEST, SPAN
 
 RATE = const(16000)
 HOP = const(320)
 WINDOW = const(480)
 POINTS = const(256)
 BANDS = const(32)
-WIDTH = const(36)  # the bands and four measures of level
+PITCH_AT = const(BANDS + 4)  # after the bands and four measures of level
+MOVEMENT_AT = const(PITCH_AT + 2)
+WIDTH = const(PITCH_AT + 4)
 
 _QUIETEST = const(400)  # the level of zeros
 
@@ -35,11 +38,17 @@ class Features:
         self._points = bytearray(4 * POINTS)
         self._powers = bytearray(4 * (BANDS + 2))
         self._tracks = array("H", bytes(8))
+        self._slow = array("I", bytes(4 * (SPAN + 2)))
+        self._scaled = bytearray(2 * SPAN)
+        self._likeness = bytearray(2 * (LONGEST + 1))
         self.frame = bytearray(2 * WIDTH)  # int16
 
     def reset(self) -> None:
         self._recent[WINDOW] = 0
         self._tracks[0] = 0
+        self._slow[SPAN] = 0
+        for lag in range(LONGEST + 1):
+            self._likeness[2 * lag] = 0
 
     def level(self) -> int:
         """How loud the last frame was, from 0 to 255 in steps of 0.75 dB."""
@@ -53,3 +62,6 @@ class Features:
         kernels.fft_q15(self._points, self._twiddles)
         kernels.mel_powers(self._points, self._twiddles, self._slopes, self._powers, BANDS)
         kernels.log_frame(self._powers, self._logs, self._tracks, self.frame, BANDS, shift)
+        kernels.decimate(samples, self._slow, self._scaled)
+        kernels.correlate(self._scaled, self._likeness)
+        kernels.follow(self._likeness, self.frame, PITCH_AT)

@@ -11,7 +11,7 @@ COST_WEIGHT = const(8)
 EXPECTED_WEIGHT = const(9)
 MISFIT_WEIGHT = const(10)
 MARGIN_WEIGHT = const(11)
-CLEARANCE_WEIGHT = const(12)
+BREVITY_WEIGHT = const(12)
 STRAY_WEIGHT = const(13)
 # Each of these refuses by itself, however good the other signs.
 MOST_DOUBT = const(14)
@@ -20,6 +20,7 @@ LEAST_MARGIN = const(16)
 MOST_STRAY = const(17)
 
 _DECISIVE_MARGIN = const(900)
+_SENTENCE = const(48)  # frames of full weight, from which speech counts as a whole sentence
 _QUIET = const(54)  # the clearance at which noise excuses nothing
 
 
@@ -31,12 +32,13 @@ def _root(square: int) -> int:
 
 
 def doubt(
-    settings: "array[int]", cost: int, expected: int, misfit: int, margin: int, clearance: int, stray: int
+    settings: "array[int]", cost: int, expected: int, misfit: int, margin: int, clearance: int, stray: int, length: int
 ) -> int | None:
     """How much speaks against a sentence, or None if one sign rules it out.
 
     `cost` is for a frame of its path, and `expected` for a frame of the nearest codewords. `clearance` is of the
-    speech above the background. The rest are as `phrasecore.kernels.search` has them.
+    speech above the background, and `length` is in frames of full weight. The rest are as `phrasecore.kernels.search`
+    has them.
     """
     noise = _QUIET - clearance
     if (
@@ -45,11 +47,13 @@ def doubt(
         or margin < settings[LEAST_MARGIN]
     ):
         return None
+    # A wrong word raises the mean cost of a short phrase, but shows in a sentence only as a misfit.
+    length = min(length, _SENTENCE)
     return (
         settings[COST_WEIGHT] * cost
         - settings[EXPECTED_WEIGHT] * expected
-        + settings[MISFIT_WEIGHT] * _root(misfit) * (16 + clearance) // 16
+        + settings[MISFIT_WEIGHT] * _root(misfit) * (16 + clearance) * length // (16 * _SENTENCE)
         - settings[MARGIN_WEIGHT] * _root(min(margin, _DECISIVE_MARGIN))
-        + settings[CLEARANCE_WEIGHT] * clearance
+        + settings[BREVITY_WEIGHT] * (_SENTENCE - length)
         + settings[STRAY_WEIGHT] * stray // 16
     )

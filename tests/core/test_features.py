@@ -4,7 +4,7 @@ import pytest
 from handmade import tone
 from phrasebox.corpus.audio import read_audio
 from phrasebox.packing.frontend import frontend_tables
-from phrasecore.features import BANDS, HOP, RATE, WINDOW, Features
+from phrasecore.features import BANDS, HOP, MOVEMENT_AT, PITCH_AT, RATE, WINDOW, Features
 from phrasecore.kernels import Kernels
 
 DECIBELS_A_STEP = 10 * np.log10(2) / 8
@@ -41,8 +41,8 @@ def test_gain_moves_the_level_and_nothing_else(speech, decibels):
     changes = np.abs(soft - loud) * DECIBELS_A_STEP
     strong = loud[:, :BANDS] * DECIBELS_A_STEP > loud[:, :BANDS].max(1, keepdims=True) * DECIBELS_A_STEP - 20
     assert changes[:, :BANDS][strong].max() < 2  # weaker bands of a soft sound sink into rounding
-    assert changes[:, BANDS:].max() < 1
-    assert changes[loud_levels > loud_levels.max() - 32].mean() < 0.4
+    assert changes[:, BANDS:PITCH_AT].max() < 1
+    assert changes[loud_levels > loud_levels.max() - 32, :PITCH_AT].mean() < 0.4
     assert np.abs((soft_levels - loud_levels) * 2 * DECIBELS_A_STEP - decibels).max() < 1.2
 
 
@@ -97,3 +97,27 @@ def test_reset_forgets_the_press_before(speech):
     used = make_features()
     analysed(tone(500, 0.2, 32000), used)
     assert np.array_equal(analysed(speech / 10, used)[0], analysed(speech / 10)[0])
+
+
+def glide(hertz, octaves_a_second, amplitude=3000):
+    pitches = hertz * 2 ** (octaves_a_second * np.linspace(-0.2, 0.2, 20 * HOP))
+    phases = 2 * np.pi * np.cumsum(pitches) / RATE
+    return amplitude * sum(np.sin(harmonic * phases) / harmonic for harmonic in range(1, 9))
+
+
+@pytest.mark.parametrize("amplitude", [60, 12000])
+@pytest.mark.parametrize("hertz", [110, 180, 290])
+@pytest.mark.parametrize("octaves_a_second", [-2, 0, 2])
+def test_pitch_movement_is_the_same_for_any_voice_and_level(hertz, octaves_a_second, amplitude):
+    movements = analysed(glide(hertz, octaves_a_second, amplitude))[0][3:, MOVEMENT_AT]
+    assert movements.mean() == pytest.approx(512 * (2 ** (octaves_a_second * HOP / RATE) - 1), abs=3)
+
+
+def test_hiss_is_less_periodic_than_a_voice():
+    hiss = np.random.default_rng(0).normal(0, 3000, 20 * HOP)
+    assert (
+        np.median(analysed(hiss)[0][:, PITCH_AT + 1])
+        < 50
+        < 110
+        < np.median(analysed(glide(150, 1))[0][:, PITCH_AT + 1])
+    )

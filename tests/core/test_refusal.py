@@ -4,7 +4,7 @@ from phrasecore import refusal
 from phrasecore.kernels.search import SETTING_COUNT
 
 QUIET = 54
-SIGNS = {"cost": 50, "expected": 30, "misfit": 100, "margin": 400, "clearance": 32, "stray": 160}
+SIGNS = {"cost": 50, "expected": 30, "misfit": 100, "margin": 400, "clearance": 32, "stray": 160, "length": 32}
 LIMITS = {refusal.MOST_MISFIT: 200, refusal.LEAST_MARGIN: 50, refusal.MOST_STRAY: 400}
 
 
@@ -18,9 +18,9 @@ def doubt(weight=refusal.COST_WEIGHT, **changes):
     [
         (refusal.COST_WEIGHT, 50),
         (refusal.EXPECTED_WEIGHT, -30),
-        (refusal.MISFIT_WEIGHT, 10 * 3),
+        (refusal.MISFIT_WEIGHT, 10 * 3 * 2 // 3),
         (refusal.MARGIN_WEIGHT, -20),
-        (refusal.CLEARANCE_WEIGHT, 32),
+        (refusal.BREVITY_WEIGHT, 16),
         (refusal.STRAY_WEIGHT, 10),
     ],
 )
@@ -48,3 +48,8 @@ def test_one_sign_refuses_by_itself_and_noise_excuses_all_but_a_close_race(
 
 def test_having_no_rival_cannot_outweigh_a_bad_fit():
     assert doubt(refusal.MARGIN_WEIGHT, margin=1 << 26) == doubt(refusal.MARGIN_WEIGHT, margin=900) == -90
+
+
+@pytest.mark.parametrize("weight", [refusal.MISFIT_WEIGHT, refusal.BREVITY_WEIGHT])
+def test_length_counts_only_up_to_a_sentence(weight):
+    assert doubt(weight, length=700) == doubt(weight, length=48) != doubt(weight, length=47)

@@ -125,7 +125,7 @@ def test_the_firmwares_own_kernels(emulated):
     assert replay_all(emulated, calls) == {"condition", "scale", "tone"}
 
 
-@pytest.mark.parametrize("module", ["layers", "search", "spectrum", "speech", "unrolled"])
+@pytest.mark.parametrize("module", ["layers", "pitch", "search", "spectrum", "speech", "unrolled"])
 def test_viper_compiles_for_the_esp32s3(module):
     path = KERNELS_FOLDER / f"{module}.py"
     compiled = compile_source(board_source(path, "xtensawin"), "xtensawin", path.name)

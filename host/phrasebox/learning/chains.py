@@ -8,6 +8,7 @@ import numpy as np
 from phrasebox.learning.alignment import align, worst_run
 
 STATE_FRAMES = 1.7
+_LISTENING_FRAMES = 1.45  # finer states refuse better, but no chain can be said faster than a state a frame
 _MOST_WORDINGS = 8
 _MOST_MANNERS = 3
 _ROUNDS = 3
@@ -35,8 +36,8 @@ def even_path(frames: int, states: int) -> np.ndarray:
     return np.arange(frames) * states // frames
 
 
-def first_states(frames: np.ndarray) -> np.ndarray:
-    return unit(state_sums(frames, even_path(len(frames), max(int(len(frames) / STATE_FRAMES), 1))))
+def first_states(frames: np.ndarray, state_frames: float = STATE_FRAMES) -> np.ndarray:
+    return unit(state_sums(frames, even_path(len(frames), max(int(len(frames) / state_frames), 1))))
 
 
 def fit(frames: np.ndarray, states: np.ndarray) -> np.ndarray:
@@ -75,7 +76,7 @@ def _clusters(stretches: list[np.ndarray], left: list[int], difference: float, m
     chains: list[Chain] = []
     while left and len(chains) < most:
         first = left[typical([stretches[number] for number in left])]
-        states = first_states(stretches[first])
+        states = first_states(stretches[first], _LISTENING_FRAMES)
         alike = [n for n in left if n == first or worst_run(_SAME_SOUND - fit(stretches[n], states)) < difference]
         chains.append(averaged(stretches, states, alike))
         left = [number for number in left if number not in alike]

@@ -11,10 +11,11 @@ from phrasebox.learning.degrade import Random, babble, degrade, frame_powers, ma
 from phrasebox.learning.frames import feature_frames
 from phrasebox.learning.network import Network
 from phrasecore.encoder import EXTRAS
-from phrasecore.features import BANDS, HOP, WIDTH, WINDOW
+from phrasecore.features import BANDS, HOP, MOVEMENT_AT, WIDTH, WINDOW
 
 LEAD_FRAMES = 10  # of quiet on each side, as when a button is held
 CEPSTRA = 16
+TUNES = 1
 _BODY_DB = 25
 _FAINTEST = 10 ** (-42 / 10)  # speech, in power against the loudest frame
 _LONGEST_GAP = 5  # frames of quiet that still count as part of a word
@@ -38,13 +39,15 @@ CONDITIONS = (
 
 
 def sound_map(network: Network) -> np.ndarray:
-    """From the last layer's inputs, and a 1, to the sounds: the shipped outputs, then cepstra and their slopes."""
+    """From the last layer's inputs, and a 1, to the shipped outputs, cepstra and their slopes, and then the tune."""
     learnt = network.layers[-1].affine()[:-EXTRAS] / 32
     cosines = np.pad(fft.dct(np.eye(BANDS), norm="ortho", axis=0)[1 : CEPSTRA + 1], ((0, 0), (0, WIDTH - BANDS)))
     cosines *= np.arange(2, CEPSTRA + 2)[:, None] ** 0.6 / 200  # evens out their spread
     cepstra = np.zeros((2 * CEPSTRA, learnt.shape[1]))
     cepstra[:, -1 - network.skip : -1] = np.kron([[0.5, 3, 0.5], [-3, 0, 3]], cosines)
-    return np.r_[learnt, cepstra].astype(np.float32)
+    tune = np.zeros((TUNES, learnt.shape[1]))
+    tune[0, -1 - network.skip + MOVEMENT_AT :: WIDTH] = 1 / 8
+    return np.r_[learnt, cepstra, tune].astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Heard:
     """Only the frames of speech: silence at the ends and pauses are left out."""
 
     sounds: np.ndarray  # conditions x frames x sounds; the first condition is the recording as it is
+    tune: np.ndarray  # the same for the pitch's movement, which must not sway the search for recurring words
     frames: np.ndarray  # where each lies in the recording
     depths: np.ndarray  # how many dB each is below the loudest
 
@@ -105,4 +109,5 @@ def hear(network: Network, samples: np.ndarray, random: Random, voices: Sequence
         copies.append(copy[np.rint(spoken * 100 / condition.speed).astype(int)])
     affine = sound_map(network)
     sounds = np.array(copies, np.float32) @ affine[:, :-1].T + affine[:, -1]
-    return Heard(sounds, spoken - LEAD_FRAMES, 10 * np.log10(power[spoken].max(initial=1) / (power[spoken] + 1)))
+    depths = 10 * np.log10(power[spoken].max(initial=1) / (power[spoken] + 1))
+    return Heard(sounds[..., :-TUNES], sounds[..., -TUNES:], spoken - LEAD_FRAMES, depths)

@@ -21,8 +21,8 @@ def listeners_of(
     network: Network, takes: dict[Key, list[tuple[int, slice]]], sources: list[Heard]
 ) -> tuple[Network, dict[Key, Filler]]:
     """The encoder tuned to these takes, each a pair and a span of its source, and what the board listens for."""
-    sounds = [each.sounds for each in sources]
-    plain = evened([each[0] for each in sounds])
+    sounds = [np.concatenate([each.sounds, each.tune], -1) for each in sources]
+    plain = evened([each.sounds[0] for each in sources])
     projection = adapt(
         ([sounds[pair][:, span] for pair, span in each], [plain[pair][span] for pair, span in each])
         for each in takes.values()

@@ -13,20 +13,20 @@ from phrasecore import dictionary, refusal
 from phrasecore.kernels import search
 
 SURVIVORS = 224
-# The weights are a logistic fit of right against wrong answers; docs/method.md has the data.
+# `python -m training.refusal` fits the weights; docs/encoder.md has the data.
 _SETTINGS = {
     search.BEAM: 2000,
-    search.SILENCE_COST: 134,
-    search.UNHEARD_COST: 100,
+    search.SILENCE_COST: 150,
+    search.UNHEARD_COST: 70,
     refusal.COST_WEIGHT: 60,
-    refusal.EXPECTED_WEIGHT: 17,
-    refusal.MISFIT_WEIGHT: 40,
-    refusal.MARGIN_WEIGHT: 120,
-    refusal.CLEARANCE_WEIGHT: 18,
-    refusal.STRAY_WEIGHT: 35,
-    refusal.MOST_MISFIT: 250,
-    refusal.LEAST_MARGIN: 130,
-    refusal.MOST_STRAY: 440,
+    refusal.EXPECTED_WEIGHT: 26,
+    refusal.MISFIT_WEIGHT: 150,
+    refusal.MARGIN_WEIGHT: 142,
+    refusal.BREVITY_WEIGHT: 141,
+    refusal.STRAY_WEIGHT: 121,
+    refusal.MOST_MISFIT: 550,
+    refusal.LEAST_MARGIN: 110,
+    refusal.MOST_STRAY: 380,
 }
 
 

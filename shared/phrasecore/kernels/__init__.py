@@ -1,6 +1,6 @@
 """The inner loops. The portable ones are viper; a twin replaces one of them and gives the same integers."""
 
-from phrasecore.kernels import layers, search, spectrum, speech
+from phrasecore.kernels import layers, pitch, search, spectrum, speech
 
 
 class Kernels:
@@ -14,6 +14,9 @@ class Kernels:
         self.fft_q15 = spectrum.fft_q15
         self.mel_powers = spectrum.mel_powers
         self.log_frame = spectrum.log_frame
+        self.decimate = pitch.decimate
+        self.correlate = pitch.correlate
+        self.follow = pitch.follow
         self.stack = layers.stack
         self.matmul = layers.matmul
         self.rescale = layers.rescale

@@ -15,7 +15,7 @@ KEY = const(0)  # slot << STATE_BITS | state; at a node, the frame in which the 
 SCORE = const(1)  # the path's cost
 SENTENCE = const(2)  # its fillers so far, as one number
 MARGIN = const(3)  # how much more the best path here with other fillers costs
-MISFIT = const(4)  # its worst run of cost above the nearest codewords' << 16 | the current run
+MISFIT = const(4)  # its worst run of cost above 3/4 of the nearest codewords' << 16 | the current run
 BEGAN = const(5)  # the frame after it entered its first loud state << 16 | the frame in which it left the first node
 STATE_BITS = const(20)
 NEVER = const(0x3FFFFFF)
@@ -73,8 +73,9 @@ _SUM_ZERO = const(1 << 24)
 _SAME = const(16129)  # the product of a vector with itself
 _BINS = const(64)
 _AUDIBLE = const(64)  # the weight from which a frame can pass for a loud state
+_FALL = const(11)  # steps of depth in 16 levels, so that weight halves with each 17.5 dB
 _PEAK_HEADROOM = const(3)  # levels, so that a rising peak does not discount every frame
-_LEAST_NEAREST = const(56)  # a small phrasebook has a codeword for each state, and would allow too little
+_LEAST_NEAREST = const(72)  # a small phrasebook has a codeword for each state, and would allow too little
 _MOST_CLEARANCE = const(54)
 
 
@@ -94,8 +95,8 @@ def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32, trail: ptr8
     if speech > 128 and held > search[PEAK]:
         rise = held + _PEAK_HEADROOM - search[PEAK]
         search[PEAK] += rise
-    # Weight halves with each 16 levels, which are 12 dB.
-    depth = search[PEAK] - level if search[PEAK] > level else 0
+    # Weight halves with each 16 steps of depth.
+    depth = ((search[PEAK] - level) * _FALL) >> 4 if search[PEAK] > level else 0
     weight = (speech * (256 - 8 * (depth & 15))) >> (8 + (depth >> 4))
     best = 0
     for code in range(CODES):
@@ -108,6 +109,7 @@ def weigh(vector: ptr16, width: int, products: ptr32, search: ptr32, trail: ptr8
     trail[at + WAS_SPEECH] = speech
     trail[at + WAS_WEIGHT] = weight
     trail[at + WAS_NEAREST] = nearest
+    rise = (rise * _FALL + 8) >> 4
     return (256 - 8 * (rise & 15)) >> (rise >> 4)
 
 
@@ -135,7 +137,7 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
     frame = search[FRAME]
     weight = search[WEIGHT]
     limit = search[LIMIT]
-    allowed = (weight * search[NEAREST]) >> 8
+    allowed = (weight * search[NEAREST] * 3) >> 10
     unheard = ((_AUDIBLE - weight) * search[UNHEARD_COST]) >> 6 if weight < _AUDIBLE else 0
     first_cell = search[NODES] * TOKEN
     old_end = search[LIVE] * TOKEN
