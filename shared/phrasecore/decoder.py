@@ -34,7 +34,7 @@ from phrasecore.kernels.search import (
     WAS_SPEECH,
     WEIGHED,
 )
-from phrasecore.refusal import MOST_DOUBT, doubt
+from phrasecore.refusal import MOST_DOUBT, doubt, opening_margin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -130,6 +130,9 @@ class Decoder:
         weight = findings[WEIGHED] + 1
         misfit = tokens[winner + MISFIT] >> 16
         margin = min(rival - best, tokens[winner + MARGIN])
+        first = self._delay * TRAIL + WAS_LEVEL
+        opening = max(self._trail[first], self._trail[first + TRAIL])
+        margin = opening_margin(margin, search[PEAK] - opening, findings[CLEARANCE])
         cost, expected = (best - findings[WAITED]) * 256 // weight, findings[EXPECTED] * 256 // weight
         self.doubt = doubt(search, cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY], weight >> 8)
         return UNKNOWN if self.doubt is None or self.doubt > search[MOST_DOUBT] else TRANSLATED

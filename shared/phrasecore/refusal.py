@@ -21,6 +21,7 @@ MOST_STRAY = const(17)
 
 _DECISIVE_MARGIN = const(900)
 _SENTENCE = const(48)  # frames of full weight, from which speech counts as a whole sentence
+_ABOVE_BACKGROUND = const(19)  # levels
 _QUIET = const(54)  # the clearance at which noise excuses nothing
 
 
@@ -29,6 +30,14 @@ def _root(square: int) -> int:
     while (root + 1) * (root + 1) <= square:
         root += 1
     return root
+
+
+def opening_margin(margin: int, depth: int, clearance: int) -> int:
+    """The margin to go by, if the press opened `depth` levels below the peak.
+
+    Speech that was already going on has lost its beginning, and what is left favours the shorter of two words.
+    """
+    return min(margin, _DECISIVE_MARGIN) // 5 if depth < clearance - _ABOVE_BACKGROUND else margin
 
 
 def doubt(

@@ -53,3 +53,10 @@ def test_having_no_rival_cannot_outweigh_a_bad_fit():
 @pytest.mark.parametrize("weight", [refusal.MISFIT_WEIGHT, refusal.BREVITY_WEIGHT])
 def test_length_counts_only_up_to_a_sentence(weight):
     assert doubt(weight, length=700) == doubt(weight, length=48) != doubt(weight, length=47)
+
+
+@pytest.mark.parametrize(
+    ("depth", "clearance", "margin"), [(34, QUIET, 100), (35, QUIET, 500), (20, 27, 500), (5, 27, 100)]
+)
+def test_a_press_that_opens_well_above_the_background_keeps_a_fifth_of_its_margin(depth, clearance, margin):
+    assert refusal.opening_margin(500, depth, clearance) == margin

@@ -9,6 +9,7 @@ from phrasebox.corpus.audio import read_audio
 from phrasebox.learning.degrade import babble, frame_powers, machinery
 
 RATE = 16000
+TELEPHONE = signal.butter(6, [300, 3400], "band", fs=RATE, output="sos")
 SENTENCES = [
     "again-good-morning",
     "again-thank-you-very-much",
@@ -69,8 +70,9 @@ MISHAPS = {
     "click after": lambda speech: pressed(speech, quiet(0.1), np.full(80, 32767)),
     "click before": lambda speech: pressed(np.full(80, 32767), quiet(0.1), speech),
     "long wait": lambda speech: pressed(quiet(4), speech, quiet(4)),
-    "no wait": lambda speech: pressed(speech)[int(0.28 * RATE) : -int(0.28 * RATE)],
+    "a wait of 40 ms": lambda speech: pressed(speech)[int(0.26 * RATE) : -int(0.28 * RATE)],
     "pause": paused,
+    "telephone": lambda speech: signal.sosfilt(TELEPHONE, pressed(speech)),
 }
 
 
@@ -82,15 +84,8 @@ def test_a_mishap_changes_nothing(book, said, name, mishap):
     assert heard(book, MISHAPS[mishap](said(name))).pieces == clean.pieces
 
 
-def test_a_telephone_band_changes_few_and_none_for_the_wrong(book, said):
-    band = signal.butter(6, [300, 3400], "band", fs=RATE, output="sos")
-    clean = [heard(book, pressed(said(name))).pieces for name in SENTENCES]
-    narrow = [heard(book, signal.sosfilt(band, pressed(said(name)))).pieces for name in SENTENCES]
-    assert all(pieces in ((), expected) for pieces, expected in zip(narrow, clean, strict=True))
-    assert narrow.count(()) <= 1
-
-
-@pytest.mark.parametrize("name", SENTENCES)
+# These begin with an hour, and most hours end as "nine o'clock" does.
+@pytest.mark.parametrize("name", [*SENTENCES, *(f"../ja/{number:03}" for number in (5, 37, 55, 71, 81, 85, 123, 125))])
 def test_a_lost_beginning_is_right_or_refused(book, said, name):
     late = heard(book, pressed(said(name))[int(0.45 * RATE) :])
     assert late.pieces in ((), heard(book, pressed(said(name))).pieces)

@@ -18,12 +18,13 @@ VOWELS = [
     (420, 1500, 2200),
 ]
 MURMURS = [(260, 1100, 2300), (350, 1300, 1650), (280, 1700, 2700)]
+GLIDES = {"/": 0.35, "!": -0.45}
 HISSES = [(4500, 7500), (2200, 4500), (1200, 2600)]
 
 
-def _voiced(start, end, seconds, pitch, random):
+def _voiced(start, end, seconds, pitch, random, glide=-0.1):
     steps = int(seconds * 200)
-    pulses = np.diff(np.floor(np.cumsum(np.linspace(1.05, 0.95, 80 * steps) * pitch / RATE)), prepend=0)
+    pulses = np.diff(np.floor(np.cumsum((1 + glide * np.linspace(-0.5, 0.5, 80 * steps)) * pitch / RATE)), prepend=0)
     sound = signal.lfilter([1], [1, -0.9], pulses + random.normal(0, 0.01, len(pulses))).reshape(steps, 80)
     for first, last in zip(start, end, strict=True):
         state = np.zeros(2)
@@ -35,11 +36,14 @@ def _voiced(start, end, seconds, pitch, random):
 
 
 def speak(sentence, language, random):
-    """A word's sounds follow from its spelling and its language. Pace and pitch change from take to take."""
+    """A word's sounds follow from its spelling and its language. Pace and pitch change from take to take.
+
+    A word that ends in / rises on each vowel, and one that ends in ! falls.
+    """
     pace, pitch = random.uniform(0.9, 1.1), {"source": 190, "target": 115}[language] * random.uniform(0.94, 1.06)
     sounds = []
     for word in sentence.split():
-        spelling = np.random.default_rng(zlib.crc32(f"{language} {word}".encode()))
+        spelling = np.random.default_rng(zlib.crc32(f"{language} {word.rstrip('/!')}".encode()))
         for _ in range(3):
             vowel, murmur = VOWELS[spelling.integers(6)], MURMURS[spelling.integers(3)]
             if spelling.random() < 0.5:
@@ -48,7 +52,7 @@ def speak(sentence, language, random):
                 sounds.append(0.3 * hiss / hiss.std() * signal.windows.tukey(len(hiss), 0.4))
             else:
                 sounds.append(0.4 * _voiced(murmur, murmur, 0.05 * pace, pitch, random))
-            sounds.append(_voiced(murmur, vowel, 0.11 * pace, pitch, random))
+            sounds.append(_voiced(murmur, vowel, 0.11 * pace, pitch, random, GLIDES.get(word[-1], -0.1)))
     samples = np.pad(np.concatenate(sounds) * 3000, RATE // 4)
     return (samples + random.normal(0, 8, len(samples))).astype(np.int16)
 

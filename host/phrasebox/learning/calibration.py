@@ -16,12 +16,13 @@ from phrasecore.dictionary import Dictionary
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 
-USUAL_DOUBT = 5800  # lets about one unknown phrase in twenty-five through, over many phrasebooks
+USUAL_DOUBT = 5700  # lets about one unknown phrase in twenty-five through, over many phrasebooks
 _QUIET, _FIELD = Condition(100, 45, room=False), Condition(100, 10, room=True)
 _MOST_TRIALS = 120
 _TRUST = 0.3
 _RULED_OUT = 20_000
-_LET_THROUGH = 0.05
+_LET_THROUGH = 0.1
+_USUAL_IMPOSTOR = 6500  # the doubt that so many trials stay under, in a usual phrasebook
 _ALIKE_DOUBT = 4500  # with which one phrase would be taken for another
 
 
@@ -75,7 +76,8 @@ def _most_doubt(impostors: _Impostors) -> int:
     doubts = [impostors.doubt(*trial, condition) for trial in chosen[:_MOST_TRIALS] for condition in (_QUIET, _FIELD)]
     if len(doubts) < 1 / _LET_THROUGH:
         return USUAL_DOUBT
-    return USUAL_DOUBT + int(np.clip(_TRUST * (np.quantile(doubts, _LET_THROUGH) - USUAL_DOUBT), -200, 100))
+    trust = _TRUST * (len(doubts) / (2 * _MOST_TRIALS)) ** 2
+    return USUAL_DOUBT + int(np.clip(trust * (np.quantile(doubts, _LET_THROUGH) - _USUAL_IMPOSTOR), -300, 800))
 
 
 def _alike(impostors: _Impostors) -> list[tuple[Pair, Pair]]:
