@@ -40,6 +40,7 @@ class Features:
         self._tracks = array("H", bytes(8))
         self._slow = array("I", bytes(4 * (SPAN + 2)))
         self._scaled = bytearray(2 * SPAN)
+        self._products = bytearray(4 * (LONGEST + 1))
         self._likeness = bytearray(2 * (LONGEST + 1))
         self.frame = bytearray(2 * WIDTH)  # int16
 
@@ -63,5 +64,6 @@ class Features:
         kernels.mel_powers(self._points, self._twiddles, self._slopes, self._powers, BANDS)
         kernels.log_frame(self._powers, self._logs, self._tracks, self.frame, BANDS, shift)
         kernels.decimate(samples, self._slow, self._scaled)
-        kernels.correlate(self._scaled, self._likeness)
+        kernels.correlate(self._scaled, self._products)
+        kernels.liken(self._scaled, self._products, self._likeness)
         kernels.follow(self._likeness, self.frame, PITCH_AT)

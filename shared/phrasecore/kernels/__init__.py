@@ -16,6 +16,7 @@ class Kernels:
         self.log_frame = spectrum.log_frame
         self.decimate = pitch.decimate
         self.correlate = pitch.correlate
+        self.liken = pitch.liken
         self.follow = pitch.follow
         self.stack = layers.stack
         self.matmul = layers.matmul

@@ -46,28 +46,38 @@ def decimate(samples: ptr16, slow: ptr32, scaled: ptr16):
 
 
 @micropython.viper
-def correlate(scaled: ptr16, likeness: ptr8):
-    """For each lag, how alike the newest frame and the stretch that far before it are, in 256ths.
+def correlate(scaled: ptr16, products: ptr32):
+    """For each lag, the product of the newest frame and the stretch that far before it."""
+    for lag in range(_SHORTEST, LONGEST + 1):
+        total = 0
+        i = LONGEST
+        while i < SPAN:
+            total += scaled[i] * scaled[i - lag]
+            i += 1
+        products[lag] = total
+
+
+@micropython.viper
+def liken(scaled: ptr16, products: ptr32, likeness: ptr8):
+    """How alike each two of those stretches are, in 256ths.
 
     `likeness` has two bytes a lag: this frame's, then the last one's.
     """
     energy = 0
+    both = _NEW * _SCALED_ZERO  # times _SCALED_ZERO, what that adds to a product
     for i in range(LONGEST, SPAN):
         value = scaled[i] - _SCALED_ZERO
         energy += 2 * value * value
+        both += 2 * value
     for lag in range(1, LONGEST + 1):
         gained = scaled[LONGEST - lag] - _SCALED_ZERO
         lost = scaled[SPAN - lag] - _SCALED_ZERO
         energy += gained * gained - lost * lost
+        both += gained - lost
         if lag >= _SHORTEST:
-            unlike = 0
-            i = LONGEST
-            while i < SPAN:
-                value = scaled[i] - scaled[i - lag]
-                unlike += value * value
-                i += 1
+            product = products[lag] - both * _SCALED_ZERO
             likeness[2 * lag + 1] = likeness[2 * lag]
-            likeness[2 * lag] = (energy - unlike) // ((energy >> 8) + 1) if unlike < energy else 0
+            likeness[2 * lag] = 2 * product // ((energy >> 8) + 1) if product > 0 else 0
 
 
 @micropython.viper

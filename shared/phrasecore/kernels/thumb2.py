@@ -45,6 +45,9 @@ _SUM = const(8)  # to 11
 _PAIR = const(12)
 _VECTOR_END = const(14)
 
+_LONGEST_LAG = const(48)
+_LAGS = const(43)
+_COMPARED = const(64)
 _FFT_BYTES = const(4 * 256)
 _WIDEN_EVEN = const(_EVEN_BYTES | _PAIR << 8 | _WORD)
 _WIDEN_ODD = const(_ODD_BYTES | _PAIR << 8 | _WORD)
@@ -174,4 +177,24 @@ def fft_q15(r0, r1):
     pop({r8, r9, r10})
 
 
-TWINS = {"matmul": matmul, "fft_q15": fft_q15}
+@micropython.asm_thumb
+def correlate(r0, r1):
+    # As `pitch.correlate`, two samples at a time. The core can load a word from any halfword.
+    add(r1, 4 * _LONGEST_LAG)
+    mov(r2, r0)  # the earlier stretch
+    add(r0, 2 * _LONGEST_LAG)
+    mov(r3, _LAGS)
+    label(LAG)
+    mov(r4, 0)
+    for pair in unrolled(_COMPARED // 2):
+        ldr(r5, [r0, 4 * pair])
+        ldr(r6, [r2, 4 * pair])
+        data(2, _SMLAD | 5, _INTO * 4 | 6)
+    str(r4, [r1, 0])
+    sub(r1, 4)
+    add(r2, 2)
+    sub(r3, 1)
+    bne_w(LAG)
+
+
+TWINS = {"matmul": matmul, "fft_q15": fft_q15, "correlate": correlate}

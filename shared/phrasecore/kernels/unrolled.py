@@ -12,6 +12,9 @@ from micropython import const
 
 _SUM_ZERO = const(1 << 24)  # viper folds only its own module's constants
 _POINTS = const(256)
+_SHORTEST_LAG = const(6)
+_LONGEST_LAG = const(48)
+_HALF = const(32)  # of the samples that a lag compares
 _RUN = const(40)  # neighbouring columns that one pass down the rows serves
 _GATHERED = const(16)  # the same for scattered columns, which cost a tenth more each
 
@@ -111,4 +114,26 @@ def _fft_q15(a: ptr16, b: ptr16, twiddles_q15: ptr16):
         stride >>= 1
 
 
-TWINS = {"matmul": matmul, "fft_q15": fft_q15}
+def correlate(scaled, products):
+    """As `pitch.correlate`."""
+    _correlate(scaled, 0, products)
+
+
+@micropython.viper
+def _correlate(earlier: ptr16, total: int, products: ptr32):
+    newest = int(earlier) + 2 * _LONGEST_LAG
+    values = variables(_HALF)
+    for half in range(2):
+        earlier = ptr16(newest)
+        for k in unrolled(_HALF):
+            values[k] = earlier[k]
+        for lag in range(_SHORTEST_LAG, _LONGEST_LAG + 1):
+            earlier = ptr16(newest - 2 * lag)
+            total = products[lag] if half else 0
+            for k in unrolled(_HALF):
+                total = earlier[k] * values[k] + total
+            products[lag] = total
+        newest += 2 * _HALF
+
+
+TWINS = {"matmul": matmul, "fft_q15": fft_q15, "correlate": correlate}
