@@ -8,6 +8,7 @@ ENCODER = "small"  # with no assembler, it would barely keep up with the large o
 HERTZ = 240_000_000
 HEAP = 4 * 1024 * 1024  # half of the PSRAM, since the heap grows there in pieces
 FILE_SYSTEM = 14 * 1024 * 1024
+PIO = False
 TIMER = 0
 
 # The rest are taken by strapping, USB, the UART, flash, PSRAM or the RGB LED.

@@ -8,6 +8,7 @@ ENCODER = "small"  # its RAM cannot hold the large one
 HERTZ = 125_000_000
 HEAP = 228 * 1024
 FILE_SYSTEM = 1408 * 1024
+PIO = True
 TIMER = -1
 
 FREE_PINS = set(range(29)) - {23, 24, 25}

@@ -8,6 +8,7 @@ ENCODER = "large"
 HERTZ = 150_000_000
 HEAP = 480 * 1024
 FILE_SYSTEM = 3072 * 1024
+PIO = True
 TIMER = -1
 
 FREE_PINS = set(range(29)) - {23, 24, 25}

@@ -3,18 +3,22 @@
 from array import array
 from time import ticks_add, ticks_diff, ticks_us
 
-from machine import I2S
 from micropython import const
 
-from handheld.bus import Bus
+import board
 from handheld.samples import FLAT, LEVEL_ZERO, condition
 from phrasecore.features import HOP
 from phrasecore.link import DEAD, DROPPED
 
+if board.PIO:
+    from handheld.pio_receiver import Receiver
+else:
+    from handheld.i2s_receiver import Receiver  # type: ignore[assignment]
+
 FRAME_US = const(20_000)
 CLICK_FRAMES = const(4)  # how far back `skip_click` reaches
 
-# I2S buffers cost 128 bytes a millisecond and the queue 32, so the queue is what rides out a slow stretch.
+# The receiver takes 64 or 128 bytes a millisecond and the queue 32, so the queue is what rides out a slow stretch.
 _BUFFER_FRAMES = const(6)
 _QUEUE_FRAMES = const(24)
 _BUFFER_US = const(_BUFFER_FRAMES * FRAME_US)
@@ -27,9 +31,7 @@ _CLICK = const(128)
 
 class Microphone:
     def __init__(self, pins: dict[str, int]) -> None:
-        wires = pins["mic_sck"], pins["mic_ws"], pins["mic_sd"]
-        self._bus = Bus(0, I2S.RX, 32, 8 * HOP * _BUFFER_FRAMES, *wires)
-        self._words = bytearray(4 * HOP)
+        self._receiver = Receiver(_BUFFER_FRAMES, pins["mic_sck"], pins["mic_ws"], pins["mic_sd"])
         self._level = array("I", (LEVEL_ZERO,))
         self.queue = memoryview(bytearray(2 * HOP * _QUEUE_FRAMES))  # others may use it while no frame is waiting
         self._frames = [self.queue[2 * HOP * slot : 2 * HOP * (slot + 1)] for slot in range(_QUEUE_FRAMES)]
@@ -45,13 +47,13 @@ class Microphone:
         self.peak = 0  # of the last frame taken
 
     def start(self) -> None:
-        self._i2s = self._bus.start()
+        self._receiver.start()
         self._read_to = ticks_us()
         self.deaf = False
         self.deafen(_WARM_UP_US)
 
     def stop(self) -> None:
-        self._bus.stop()
+        self._receiver.stop()
 
     def deafen(self, microseconds: int) -> None:
         """Forget the queue, and all that is recorded for that long from now."""
@@ -72,13 +74,13 @@ class Microphone:
     def read(self) -> None:
         """Wait for a frame and queue it."""
         began = ticks_us()
-        self._i2s.readinto(self._words)
+        words = self._receiver.read()
         if self.deaf and not self._doubtful and ticks_diff(self._read_to, self._deaf_until) >= 0:
             self.deaf = False
-        self._keep_time(ticks_diff(ticks_us(), began) > _COPY_US)
+        self._keep_time(ticks_diff(ticks_us(), began))
 
         self._newest = slot = (self._newest + 1) % _QUEUE_FRAMES
-        self._peaks[slot] = condition(self._words, self._frames[slot], HOP, self._level)  # type: ignore[arg-type]
+        self._peaks[slot] = condition(words, self._frames[slot], HOP, self._level)  # type: ignore[arg-type]
         self._marks[slot] = DEAD if self.is_dead() else 0
         if self._doubtful:
             self._doubtful -= 1
@@ -108,13 +110,15 @@ class Microphone:
         self.peak = self._peaks[slot]
         return self._frames[slot]
 
-    def _keep_time(self, waited: bool) -> None:
-        """I2S drops samples without a word, so only the clock can tell how full its buffer is."""
+    def _keep_time(self, read_us: int) -> None:
+        """A receiver drops samples without a word, so only the clock can tell how full its buffer is."""
         now = ticks_us()
         lag = ticks_diff(now, self._read_to)
         if not 0 <= lag <= _SAFE_LAG_US:  # below 0, the clock has wrapped in a very long wait
             self._doubtful = _BUFFER_FRAMES + 2
             lag = lag if 0 < lag < _BUFFER_US else _BUFFER_US
-        elif waited:  # so the buffer is empty, unless the time went to an interrupt
-            lag = 0 if self._doubtful else lag - _MOST_DRIFT_US
+        elif read_us > _COPY_US:  # so the buffer is empty, unless the time went to an interrupt
+            lag -= _MOST_DRIFT_US
+        if self._doubtful and _COPY_US < read_us < 2 * FRAME_US:  # a ring that has overflowed may hold any amount
+            lag = 0
         self._read_to = ticks_add(now, min(FRAME_US - lag, 0))

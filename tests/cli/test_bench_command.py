@@ -27,7 +27,7 @@ def test_each_board_keeps_up_within_its_budget(bench, board, most_mcycles, most_
     assert figures["status"] == "translated"
     assert sum(sum(stage.values()) for stage in stages.values()) == pytest.approx(figures["mcycles_per_s"], abs=0.2)
     assert min(stages["features"]["fft_q15"], stages["decoder"]["advance"], stages["encoder"]["interpreter"]) > 0.1
-    assert figures["mcycles_per_s"] - stages["microphone"].get("readinto", 0) <= most_mcycles  # MicroPython's own
+    assert figures["mcycles_per_s"] <= most_mcycles
     mean_frame_ms = 20 * figures["mcycles_per_s"] * 1e6 / load_board(board).hertz
     assert mean_frame_ms < figures["worst_frame_ms"] < 20
     assert mean_frame_ms / 2 < figures["latency_ms"] <= most_latency

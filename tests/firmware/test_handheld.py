@@ -209,8 +209,9 @@ def test_a_dead_microphone_is_named(handheld, morning, health):
     assert handheld.printed() == ["dead_microphone"] * 2
 
 
-def test_any_dropped_audio_is_refused_and_a_short_stall_is_not(start, small_book, morning):
-    simulator = start()
+@pytest.mark.parametrize("board", ["pico2", "esp32s3"])  # one for each receiver
+def test_any_dropped_audio_is_refused_and_a_short_stall_is_not(start, board, small_book, morning):
+    simulator = start(board)
     simulator.flash(small_book)
     receiver = simulator.circuit.receiver
     outcomes = set()
@@ -238,7 +239,7 @@ def test_any_dropped_audio_is_refused_and_a_short_stall_is_not(start, small_book
     assert outcomes == {"dropped_audio", "translated"}
 
 
-@pytest.mark.parametrize("call", ["read_i2s", "write_i2s", "read_pin", "poll_usb"])
+@pytest.mark.parametrize("call", ["drain_i2s", "write_i2s", "read_pin", "poll_usb"])
 def test_after_an_exception_it_is_ready_and_status_shows_it(start, engine, small_book, morning, call):
     simulator = start(engine=engine)
     simulator.flash(small_book)

@@ -16,8 +16,7 @@ class Core:
     each_register: float = 0  # of an instruction that moves several
     division: float = 0
     taken_branch: float = 0
-    interrupt: int = 150_000  # for a frame from the microphone; this is an emulated Pico's
-    readinto: int = 0  # the same. On rp2 it takes each byte from a ring, with a division
+    interrupt: int = 10_000  # in a frame's time. On rp2 only the silent speaker has one, since DMA reads the microphone
 
     def cycles(self, mnemonic: str, operands: str) -> float:
         extra = 0.0
@@ -38,22 +37,10 @@ _M0, _M33 = arm_const.UC_CPU_ARM_CORTEX_M0, arm_const.UC_CPU_ARM_CORTEX_M33
 CORES = {
     core.architecture: core
     for core in (
-        Core("armv6m", "armv6m", _M0, 1, load=1, store=1, each_register=1, taken_branch=1, readinto=233_000),
-        # The driver's two loops were compiled for this core and counted.
-        Core(
-            "armv7emsp",
-            "armv7emsp",
-            _M33,
-            instruction=1,
-            load=1,
-            each_register=1,
-            division=10,
-            taken_branch=1,
-            interrupt=120_000,
-            readinto=149_000,
-        ),
+        Core("armv6m", "armv6m", _M0, 1, load=1, store=1, each_register=1, taken_branch=1),
+        Core("armv7emsp", "armv7emsp", _M33, instruction=1, load=1, each_register=1, division=10, taken_branch=1),
         # Unicorn has no Xtensa. Viper emits about as many instructions for it as for Thumb-2, so those are counted.
-        # Its driver copies in blocks, so the Pico's interrupt is allowance enough for all of it.
-        Core("xtensawin", "armv7emsp", _M33, instruction=1.3),
+        # Its I2S driver copies in blocks, so what rp2's interrupt takes to copy bytes is allowance enough.
+        Core("xtensawin", "armv7emsp", _M33, instruction=1.3, interrupt=150_000),
     )
 }

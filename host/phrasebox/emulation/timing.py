@@ -83,7 +83,7 @@ def _microphone(core: Core, emulated: EmulatedKernels, frames: list[bytes]) -> I
     for frame in frames:
         words = np.frombuffer(frame, "<i2").astype("<i4") << 13
         call = record("condition", firmware["condition"], words, bytearray(frame), HOP, level)
-        shares = {"interrupt": core.interrupt, "readinto": core.readinto, INTERPRETER: LOOP_CYCLES}
+        shares = {"interrupt": core.interrupt, INTERPRETER: LOOP_CYCLES}
         shares[call.kernel] = round(emulated.replay(call))
         yield _Costs({("microphone", name): cycles for name, cycles in shares.items()})
 

@@ -60,7 +60,7 @@ class Circuit:
     def microseconds(self) -> int:
         return round(self.clock.now * 1e6)
 
-    def sleep(self, milliseconds: int) -> None:
+    def sleep(self, milliseconds: float) -> None:
         self.clock.sleep(milliseconds / 1000)
         self._breathe()
 
@@ -98,6 +98,10 @@ class Circuit:
         data = self.receiver.read(size)
         self._breathe()
         return data
+
+    def drain_i2s(self, ring_bytes: int) -> bytes:
+        self._breathe()
+        return self.receiver.drain(ring_bytes)
 
     def write_i2s(self, data: bytes) -> None:
         self.transmitter.write(data)

@@ -1,4 +1,4 @@
-"""MicroPython's blocking I2S, with the faults that it has on rp2."""
+"""MicroPython's blocking I2S, with the faults that it has on rp2, and the DMA that can read in its place."""
 
 import numpy as np
 
@@ -43,14 +43,26 @@ class Receiver:
         data, self._buffer = self._buffer[:size], self._buffer[size:]
         return data
 
+    def drain(self, ring_bytes: int) -> bytes:
+        """What DMA has written since the last call, less whole rounds of its ring that it wrote over again."""
+        first, self._recorded = self._recorded, sample_at(self._clock)
+        ring = ring_bytes // 4
+        rounds = (self._recorded - first) // ring
+        self.dropped += rounds * ring
+        return self._words(first + max(rounds - 1, 0) * ring, self._recorded)
+
     def _record(self) -> None:
         first, self._recorded = self._recorded, sample_at(self._clock)
         end = min(self._recorded, first + self._capacity - len(self._buffer) // 4)
         self.dropped += self._recorded - end
-        if end > first:
-            sound = self._room.take(first, end) + self.echo * self._speaker.take(first, end)
-            words = self.microphone.words(sound, first - self._started)
-            self._buffer += (words if self._wired else np.zeros_like(words)).tobytes()
+        self._buffer += self._words(first, end)
+
+    def _words(self, first: int, end: int) -> bytes:
+        if end <= first:
+            return b""
+        sound = self._room.take(first, end) + self.echo * self._speaker.take(first, end)
+        words = self.microphone.words(sound, first - self._started)
+        return (words if self._wired else np.zeros_like(words)).tobytes()
 
 
 class Transmitter:

@@ -5,6 +5,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+_RAM = 0x20000000
 _PERIOD = 1 << 30
 _FIRST_TICK = _PERIOD - 3000  # so that every run soon meets a wrap
 
@@ -19,12 +20,53 @@ class Namespace:
         return getattr(self._fallback, name)
 
 
+def _rp2(circuit: "Any") -> Namespace:
+    """Only as the microphone uses it: a state machine gives words, and DMA writes them round a ring."""
+
+    class StateMachine:
+        def __init__(self, number: int) -> None:
+            circuit.new_i2s()
+
+        def init(self, program: object, *, freq: int, in_base: "Any", sideset_base: "Any") -> None:
+            self._wires = sideset_base.number, sideset_base.number + 1, in_base.number
+
+        def active(self, running: int) -> None:
+            if running:
+                circuit.start_i2s(1, 0, *self._wires)
+            else:
+                circuit.stop_i2s(1)
+
+    class DMA:
+        channel, registers = 0, ()
+
+        def pack_ctrl(self, **fields: int) -> int:
+            return 0
+
+        def config(self, *, read: object, write: memoryview, count: int, ctrl: int) -> None:
+            self._ring, self._place, self._running = write, 0, 0
+
+        def active(self, running: int) -> None:
+            self._running = running
+
+        @property
+        def write(self) -> int:
+            words = memoryview(circuit.drain_i2s(len(self._ring)) if self._running else b"")
+            while words:
+                count = min(len(words), len(self._ring) - self._place)
+                self._ring[self._place : self._place + count] = words[:count]
+                self._place, words = (self._place + count) % len(self._ring), words[count:]
+            return _RAM + self._place
+
+    # Only tests/emulated runs the PIO's program.
+    return Namespace(StateMachine=StateMachine, DMA=DMA, PIO=Namespace(OUT_LOW=0), asm_pio=lambda **_: id)
+
+
 def hardware_modules(circuit: "Any", system: "Any", micropython: "Any") -> "dict[str, Any]":
     """By name. `system` and `micropython` supply what is not hardware in `sys` and `micropython`."""
     armed: list[Any] = []
 
     class Pin:
-        IN, OUT, PULL_UP = 0, 1, 1
+        IN, OUT, PULL_UP, PULL_DOWN = 0, 1, 1, 0
 
         def __init__(self, number: int, mode: int = -1, pull: int = 0, value: "int | None" = None) -> None:
             self.number, self._pull = number, pull
@@ -102,6 +144,7 @@ def hardware_modules(circuit: "Any", system: "Any", micropython: "Any") -> "dict
 
     console = Namespace(buffer=Namespace(readinto=read_stdin, write=write_stdout), print=print_text)
     return {
+        "rp2": _rp2(circuit),
         "machine": Namespace(
             Pin=Pin, I2S=I2S, Timer=Timer, freq=circuit.set_hertz, reset=lambda: circuit.reset("hard")
         ),
@@ -114,5 +157,6 @@ def hardware_modules(circuit: "Any", system: "Any", micropython: "Any") -> "dict
             ticks_add=lambda ticks, delta: (ticks + delta) % _PERIOD,
             ticks_diff=lambda later, earlier: (later - earlier + _PERIOD // 2) % _PERIOD - _PERIOD // 2,
             sleep_ms=circuit.sleep,
+            sleep_us=lambda microseconds: circuit.sleep(microseconds / 1000),
         ),
     }
