@@ -53,17 +53,21 @@ JAPANESE = [
     "どこが痛いですか。",
     "ここで待ってください。",
 ]
+FRENCH = ["Où avez-vous mal ?", "Prenez deux comprimés après le déjeuner.", "Ça va mieux ?", "Le médecin va arriver."]
 RUSSIAN = ["Доброе утро.", "Принимайте по две таблетки после еды.", "Где болит?", "Подождите здесь."]
 
 
-@pytest.mark.parametrize(("encoding", "labels"), [("utf-8-sig", JAPANESE), ("utf-16", JAPANESE), ("cp1251", RUSSIAN)])
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [("utf-8-sig", JAPANESE), ("utf-16", JAPANESE), ("cp932", JAPANESE), ("cp1251", RUSSIAN), ("cp1252", FRENCH)],
+)
 def test_encodings(read, encoding, labels):
     rows = "".join(f"long.wav;b.wav;0;1,{row};{label}\r\n" for row, label in enumerate(labels))
     assert [pair.label for pair in read("source;target;start;end;label\r\n" + rows, encoding).pairs] == labels
 
 
 def test_utf8_is_not_second_guessed(tmp_path):
-    text = "source,target,label,start,end\n"  # with rare letters, which a guess takes for Cyrillic
+    text = "source,target,label,start,end\n"  # with rare letters, which charset-normalizer takes for Cyrillic
     text += f"ja/001.opus,en/001.opus,{'阀阿狡卑' * 5}阀,0.15,1.25\nja/002.opus,en/002.opus,ありがとう,,\n"
     (tmp_path / "pairs.csv").write_bytes(text.encode())
     assert read_text(tmp_path / "pairs.csv") == text

@@ -61,7 +61,8 @@ def describe(summary: Summary, output: Path) -> str:
         lines += [f"  {pair}" for pair in summary.mismatched]
     if summary.alike:
         lines.append(
-            "These sound alike, so either may be refused. Reword one, or give both one target if they mean the same:"
+            "These, or a word of each, sound alike and may be refused. Reword one, or give both one target if they "
+            "mean the same:"
         )
         lines += [f"  {one} and {other}" for one, other in summary.alike[:_MOST_ALIKE]]
         if len(summary.alike) > _MOST_ALIKE:

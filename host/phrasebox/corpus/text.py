@@ -1,12 +1,13 @@
 """Text files in whatever encoding they were saved."""
 
-from contextlib import suppress
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from phrasebox.corpus.limits import MOST_TEXT_MEGABYTES
 from phrasebox.errors import PhraseboxError
+
+_MOST_BYTES = MOST_TEXT_MEGABYTES * 2**20
 
 
 def check_text_file(path: Path) -> None:
@@ -15,17 +16,14 @@ def check_text_file(path: Path) -> None:
         path.open("rb").close()
     except OSError as error:
         raise PhraseboxError(f'Cannot read "{path}": {error.strerror}. Check its name and folder.') from None
-    if path.stat().st_size > MOST_TEXT_MEGABYTES * 2**20:
+    if path.stat().st_size > _MOST_BYTES:
         raise PhraseboxError(f'"{path}" is larger than {MOST_TEXT_MEGABYTES} MB. Keep only the phrasebook in it.')
 
 
 def read_text(path: Path) -> str:
     check_text_file(path)
     data = path.read_bytes()
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:  # as UTF-16 has
-            return data.decode("utf-8-sig")  # a guess can pass over UTF-8 that has rare letters
-    text = charset_normalizer.from_bytes(data).best()
-    if text is None:
+    encoding = chardet.detect(data, max_bytes=_MOST_BYTES, prefer_superset=True)["encoding"]
+    if encoding is None:
         raise PhraseboxError(f'"{path}" is not a text file. Save it as UTF-8 text, or a spreadsheet as "CSV UTF-8".')
-    return str(text)
+    return data.decode(encoding, "replace")
