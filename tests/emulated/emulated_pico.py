@@ -22,6 +22,7 @@ from phrasebox.simulator.sound import Inmp441, Track
 HIGH, LOW = GPIOPinState.HIGH, GPIOPinState.LOW
 BLOCK = 160
 STEP_SECONDS = 0.001
+PIO_STEP_NANOS = 480  # just under a step of the microphone's program
 
 
 class Microphone:
@@ -84,6 +85,7 @@ class EmulatedPico:
     def __init__(self, image, pins):
         self._emulator = Simulator()
         self._pause = self._emulator.clock.create_alarm(self._emulator.stop)
+        self._tick = self._emulator.clock.create_alarm(self._keep_pio_going)
         self._chip = chip = self._emulator.rp2040
         chip.logger = ConsoleLogger(LogLevel.ERROR)
         chip.load_bootrom(BOOTROM_B1)
@@ -112,6 +114,7 @@ class EmulatedPico:
             began = time.monotonic()
             self._emulator.stopped = False
             self._pause.schedule(STEP_SECONDS * 1e9)
+            self._keep_pio_going()
             while not self._emulator.stopped:
                 execute_batch(self._emulator, 1)
             # An idle board would race ahead of the host, and take it for gone.
@@ -131,6 +134,11 @@ class EmulatedPico:
     def played(self):
         samples, self.amplifier.samples = self.amplifier.samples, []
         return np.trim_zeros(np.array(samples, np.int16))
+
+    def _keep_pio_going(self):
+        """While its core sleeps, rp2040py gives a state machine one step for each alarm."""
+        if self._chip.pio[0].machines[0].enabled:
+            self._tick.schedule(PIO_STEP_NANOS)
 
     def _plug_in(self):
         self._near, self._far = os.openpty()
