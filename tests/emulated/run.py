@@ -1,4 +1,4 @@
-"""The whole product on real rp2 firmware in rp2040py: install, flash, press, speak and listen. Too slow for CI."""
+"""The whole product on real rp2 firmware in rp2040py: install, flash, press, listen and time. Too slow for CI."""
 
 import argparse
 import hashlib
@@ -19,6 +19,7 @@ from phrasebox.simulator.sound import as_spoken
 HOTEL = Path(phrasebox.__file__).with_name("hotel")
 PHRASEBOX = [sys.executable, "-c", "from phrasebox.cli import main; main()"]
 PATIENCE = 400
+MOST_ERROR = 0.2  # of `bench`'s cycles, against the emulator's clock
 
 
 def parsed_arguments():
@@ -74,6 +75,11 @@ def check(image, book, speech):
     assert (status["last_press"], status["error"]) == ("translated", None)
     assert np.array_equal(played, np.trim_zeros(expected.samples)), "the samples differ from the host's"
     say(f"{len(played)} samples were clocked out, in {len(expected.pieces)} pieces, and equal the host's.")
+
+    estimated = json.loads(command("bench", book, speech, "--json"))
+    errors = {name: estimated[name] / value - 1 for name, value in estimated["measured"].items() if name != "status"}
+    say("Estimates against the clock: " + ", ".join(f"{name} {error:+.0%}" for name, error in errors.items()))
+    assert abs(errors["mcycles_per_s"]) <= MOST_ERROR
 
 
 def main():

@@ -36,9 +36,10 @@ def push(encoded: bytes) -> int:
     frame = memoryview(bytearray(a2b_base64(encoded)))
     button, microphone = _handheld.buttons[0], _handheld.microphone
     press = Press(button, microphone, _storage.translators[0], _handheld.locks_heap)
-    microphone.waiting = 1  # even while it is warming up
     gc.collect()  # of what the REPL left
+    microphone.catch_up()
     sleep_ms(40)  # so that the read need not wait
+    microphone.waiting = 1  # even while it is warming up
     began = ticks_us()
     button.changed()
     microphone.read()
