@@ -77,7 +77,7 @@ class Decoder:
         self._trail: bytearray = other._trail if other else bytearray(TRAIL * (most_frames + 2 * delay))
         self._findings = zeros(FINDINGS)
         # What `verdict` found.
-        self.pattern = self.sentence = 0
+        self.pattern = self.sentence = self.margin = 0
         self.doubt: int | None = None
 
     def reset(self) -> None:
@@ -132,7 +132,7 @@ class Decoder:
         margin = min(rival - best, tokens[winner + MARGIN])
         first = self._delay * TRAIL + WAS_LEVEL
         opening = max(self._trail[first], self._trail[first + TRAIL])
-        margin = opening_margin(margin, search[PEAK] - opening, findings[CLEARANCE])
+        margin = self.margin = opening_margin(margin, search[PEAK] - opening, findings[CLEARANCE])
         cost, expected = (best - findings[WAITED]) * 256 // weight, findings[EXPECTED] * 256 // weight
         self.doubt = doubt(search, cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY], weight >> 8)
         return UNKNOWN if self.doubt is None or self.doubt > search[MOST_DOUBT] else TRANSLATED

@@ -18,6 +18,7 @@ MOST_DOUBT = const(14)
 MOST_MISFIT = const(15)
 LEAST_MARGIN = const(16)
 MOST_STRAY = const(17)
+NOISE_MARGIN = const(18)  # added to the least margin at no clearance
 
 _DECISIVE_MARGIN = const(900)
 _SENTENCE = const(48)  # frames of full weight, from which speech counts as a whole sentence
@@ -53,7 +54,7 @@ def doubt(
     if (
         misfit * _QUIET > settings[MOST_MISFIT] * (_QUIET + noise)
         or stray * _QUIET > settings[MOST_STRAY] * (_QUIET + noise)
-        or margin < settings[LEAST_MARGIN]
+        or margin < settings[LEAST_MARGIN] + settings[NOISE_MARGIN] * noise // _QUIET
     ):
         return None
     # A wrong word raises the mean cost of a short phrase, but shows in a sentence only as a misfit.

@@ -46,6 +46,12 @@ def test_one_sign_refuses_by_itself_and_noise_excuses_all_but_a_close_race(
     assert doubt(clearance=clearance, **{sign: first_refused}) is None
 
 
+def test_noise_may_call_for_a_wider_margin():
+    assert doubt(refusal.NOISE_MARGIN, clearance=QUIET, margin=50) is not None
+    assert doubt(refusal.NOISE_MARGIN, clearance=0, margin=53) is not None
+    assert doubt(refusal.NOISE_MARGIN, clearance=0, margin=52) is None
+
+
 def test_having_no_rival_cannot_outweigh_a_bad_fit():
     assert doubt(refusal.MARGIN_WEIGHT, margin=1 << 26) == doubt(refusal.MARGIN_WEIGHT, margin=900) == -90
 
