@@ -2,6 +2,7 @@
 
 import csv
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 from scipy import signal
@@ -35,17 +36,29 @@ def _voiced(start, end, seconds, pitch, random, glide=-0.1):
     return sound / sound.std() * signal.windows.tukey(len(sound), 0.15)
 
 
-def speak(sentence, language, random):
+class Speaker(NamedTuple):
+    pitch: float = 1
+    formants: float = 1
+    pace: float = 1  # above 1 is slower
+    halting: float = 0  # the chance of a pause after a word
+
+
+USUAL = Speaker()
+
+
+def speak(sentence, language, random, speaker=USUAL):
     """A word's sounds follow from its spelling and its language. Pace and pitch change from take to take.
 
     A word that ends in / rises on each vowel, and one that ends in ! falls.
     """
-    pace, pitch = random.uniform(0.9, 1.1), {"source": 190, "target": 115}[language] * random.uniform(0.94, 1.06)
+    pace = speaker.pace * random.uniform(0.9, 1.1)
+    pitch = speaker.pitch * {"source": 190, "target": 115}[language] * random.uniform(0.94, 1.06)
     sounds = []
     for word in sentence.split():
         spelling = np.random.default_rng(zlib.crc32(f"{language} {word.rstrip('/!')}".encode()))
         for _ in range(3):
             vowel, murmur = VOWELS[spelling.integers(6)], MURMURS[spelling.integers(3)]
+            vowel, murmur = np.multiply([vowel, murmur], speaker.formants)
             if spelling.random() < 0.5:
                 band = signal.butter(4, HISSES[spelling.integers(3)], "band", fs=RATE, output="sos")
                 hiss = signal.sosfilt(band, random.normal(size=int(0.06 * pace * RATE)))
@@ -53,18 +66,24 @@ def speak(sentence, language, random):
             else:
                 sounds.append(0.4 * _voiced(murmur, murmur, 0.05 * pace, pitch, random))
             sounds.append(_voiced(murmur, vowel, 0.11 * pace, pitch, random, GLIDES.get(word[-1], -0.1)))
+        if speaker.halting and random.random() < speaker.halting:
+            sounds.append(np.zeros(int(random.uniform(0.1, 0.6) * RATE)))
     samples = np.pad(np.concatenate(sounds) * 3000, RATE // 4)
     return (samples + random.normal(0, 8, len(samples))).astype(np.int16)
 
 
-def record(folder, pairs, seed=0):
-    """Writes a table of (source, target) sentences, and returns it with the sentence in each target file."""
+def record(folder, pairs, seed=0, speakers=(USUAL,)):
+    """Writes a table of (source, target) sentences, and returns it with the sentence in each target file.
+
+    The speakers take turns at the sources.
+    """
     random = np.random.default_rng(seed)
     rows = [("source", "target", "label")]
     for number, sentences in enumerate(pairs):
         names = [f"{language}{number}.wav" for language in ("source", "target")]
         for name, sentence, language in zip(names, sentences, ("source", "target"), strict=True):
-            (folder / name).write_bytes(wav_bytes(speak(sentence, language, random)))
+            speaker = speakers[number % len(speakers)] if language == "source" else USUAL
+            (folder / name).write_bytes(wav_bytes(speak(sentence, language, random, speaker)))
         rows.append((*names, sentences[1]))
     with open(folder / "pairs.csv", "w", newline="") as table:
         csv.writer(table).writerows(rows)

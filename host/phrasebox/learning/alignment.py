@@ -124,3 +124,17 @@ def segment(evidence: np.ndarray) -> np.ndarray:
     for step in range(steps, 0, -1):
         cuts[step - 1] = began[step, cuts[step]]
     return cuts
+
+
+@numba.njit(cache=True, nogil=True)
+def common_start(gains: np.ndarray) -> tuple[int, int]:
+    """The end row and column of the best alignment that begins where both do, give or take one."""
+    rows, columns = gains.shape
+    scores = np.full((rows + 1, columns + 1), -np.inf)
+    scores[0, :2] = scores[:2, 0] = 0
+    for row in range(rows):
+        for column in range(columns):
+            gain = gains[row, column]
+            sideways = max(scores[row, column + 1], scores[row + 1, column]) + min(gain, gain / 2) - 0.05
+            scores[row + 1, column + 1] = max(scores[row, column] + gain, sideways)
+    return divmod(int(scores.argmax()), columns + 1)

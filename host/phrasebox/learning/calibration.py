@@ -17,16 +17,16 @@ from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 
 USUAL_DOUBT = 5700  # lets about one unknown phrase in twenty-five through, over many phrasebooks
-_QUIET, _FIELD = Condition(100, 45, room=False), Condition(100, 10, room=True)
+QUIET, FIELD = Condition(100, 45, room=False), Condition(100, 10, room=True)
 _MOST_TRIALS = 120
 _TRUST = 0.3
-_RULED_OUT = 20_000
+RULED_OUT = 20_000
 _LET_THROUGH = 0.1
 _USUAL_IMPOSTOR = 6500  # the doubt that so many trials stay under, in a usual phrasebook
 _ALIKE_DOUBT = 4500  # with which one phrase would be taken for another
 
 
-class _Impostors:
+class Impostors:
     """The board's own decoder, made to forget one filler at a time."""
 
     def __init__(self, rules: Rules, said: list[tuple[Filler, Pair]]) -> None:
@@ -46,6 +46,7 @@ class _Impostors:
         first = 0
         for owners in self._owners.values():
             others = np.flatnonzero([owner is not filler for owner in owners])
+            others = others if len(others) else np.arange(len(owners))
             nearest = others[np.minimum(np.searchsorted(others, range(len(owners))), len(others) - 1)]
             self._chains[first : first + len(owners)] = self._all_chains[first + nearest]
             first += len(owners)
@@ -58,7 +59,11 @@ class _Impostors:
             self._translator.push(hop)
         self._translator.finish()
         doubt = self._translator.decoder.doubt
-        return _RULED_OUT if doubt is None else doubt
+        return RULED_OUT if doubt is None else doubt
+
+    @property
+    def margin(self) -> int:
+        return self._translator.decoder.margin
 
     def taken_for(self) -> list[Filler]:
         """The fillers of the last trial's best sentence."""
@@ -70,25 +75,25 @@ class _Impostors:
         return [slot.fillers[decoder.sentence // value % len(slot.fillers)] for slot, value in places]
 
 
-def _most_doubt(impostors: _Impostors) -> int:
+def _most_doubt(impostors: Impostors) -> int:
     """The usual limit, moved part of the way that the trials suggest: they are few, and easier than real strangers."""
     chosen = [impostors.trials[int(n)] for n in np.random.default_rng(0).permutation(len(impostors.trials))]
-    doubts = [impostors.doubt(*trial, condition) for trial in chosen[:_MOST_TRIALS] for condition in (_QUIET, _FIELD)]
+    doubts = [impostors.doubt(*trial, condition) for trial in chosen[:_MOST_TRIALS] for condition in (QUIET, FIELD)]
     if len(doubts) < 1 / _LET_THROUGH:
         return USUAL_DOUBT
     trust = _TRUST * (len(doubts) / (2 * _MOST_TRIALS)) ** 2
     return USUAL_DOUBT + int(np.clip(trust * (np.quantile(doubts, _LET_THROUGH) - _USUAL_IMPOSTOR), -300, 800))
 
 
-def _alike(impostors: _Impostors) -> list[tuple[Pair, Pair]]:
+def _alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:
     pairs_of, fillers_of = defaultdict(list), defaultdict(set)
     for filler, pair in impostors.trials:
         pairs_of[filler].append(pair)
         fillers_of[pair].add(filler)
     found: dict[frozenset[Filler], tuple[int, Pair, Pair]] = {}
     for filler, pairs in pairs_of.items():
-        given_back = impostors.doubt(None, pairs[0], _QUIET) < _RULED_OUT and filler in impostors.taken_for()
-        doubt = impostors.doubt(filler, pairs[0], _QUIET)
+        given_back = impostors.doubt(None, pairs[0], QUIET) < RULED_OUT and filler in impostors.taken_for()
+        doubt = impostors.doubt(filler, pairs[0], QUIET)
         if doubt <= _ALIKE_DOUBT or (not given_back and len(pairs_of[filler]) == 1):
             for rival in (
                 each for each in impostors.taken_for() if each in pairs_of and each not in fillers_of[pairs[0]]
@@ -102,5 +107,5 @@ def _alike(impostors: _Impostors) -> list[tuple[Pair, Pair]]:
 
 def calibrate(rules: Rules, said: list[tuple[Filler, Pair]]) -> None:
     """Set `most_doubt` and `alike`, given each filler with each pair that says it."""
-    impostors = _Impostors(rules, said)
+    impostors = Impostors(rules, said)
     rules.most_doubt, rules.alike = _most_doubt(impostors), _alike(impostors)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 
 from phrasebox.learning.alignment import align, worst_run
 
@@ -12,6 +13,8 @@ _LISTENING_FRAMES = 1.45  # finer states refuse better, but no chain can be said
 _MOST_WORDINGS = 8
 _MOST_MANNERS = 3
 _ROUNDS = 3
+_LEAST_STATES = 5  # or a short word's neighbours would eat it away
+_OUTLINE = 6  # states
 _SAME_SOUND = 0.35  # frames less alike than this are different sounds
 _OTHER_MANNER = 1.2  # a run of difference
 _OTHER_WORDING = 6.0  # one that no second take of the same words has
@@ -94,4 +97,24 @@ def chains_of(stretches: list[np.ndarray]) -> list[Chain]:
     for wording in wordings(stretches):
         manners = _clusters(stretches, list(wording.paths), _OTHER_MANNER, _MOST_MANNERS)
         chains += [wording, *manners] if len(manners) > 1 else [wording]
+    return chains
+
+
+def kinds_of(
+    stretches: list[np.ndarray], most: int, takes_a_kind: int = 12, state_frames: float = STATE_FRAMES
+) -> list[Chain]:
+    """Up to `most` ways of saying one thing, each from many takes, so that no one voice or slip makes a chain."""
+    most = min(most, len(stretches) // takes_a_kind)
+    labels = np.zeros(len(stretches), np.int32)
+    if most > 1:
+        outlines = [unit(state_sums(x.repeat(_OUTLINE, 0), even_path(_OUTLINE * len(x), _OUTLINE))) for x in stretches]
+        points = np.c_[np.reshape(outlines, (len(stretches), -1)), 3 * np.log([len(each) for each in stretches])]
+        labels = fcluster(linkage(points, "ward"), most, "maxclust")
+    chains = []
+    for members in (np.flatnonzero(labels == label).tolist() for label in np.unique(labels)):
+        if len(members) >= min(takes_a_kind // 3, len(stretches)):
+            first = members[typical([stretches[number] for number in members])]
+            frames = stretches[first]
+            states = max(int(len(frames) / state_frames), min(len(frames), _LEAST_STATES))
+            chains.append(averaged(stretches, unit(state_sums(frames, even_path(len(frames), states))), members))
     return chains

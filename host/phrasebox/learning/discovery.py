@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from phrasebox.learning import target_first
 from phrasebox.learning.adaptation import evened
 from phrasebox.learning.family import LEAST_PAIRS, SIDES, SOURCE, Family, Slot, Speech
+from phrasebox.learning.free import FreeFamily
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.linking import link
+from phrasebox.learning.mismatches import is_mismatched
 from phrasebox.learning.outlining import Outliner
 from phrasebox.learning.parsing import Reading
 from phrasebox.learning.parts import find_parts
@@ -17,11 +20,12 @@ from phrasebox.learning.recurrence import profiles
 from phrasebox.learning.refinement import MOST_MISFIT, ROUNDS, refine
 from phrasebox.learning.sharing import drop_contradictions, slot_fillers, useful
 from phrasebox.learning.sketching import sketch
+from phrasebox.parallel import spread
 
 _TRIES = 3
 _WORTH_A_TRY = 0.04  # new pairs, as a share of those that must be refined again with them
 _LARGE = 20  # pairs
-STEPS = 3 + _TRIES * ROUNDS
+STEPS = target_first.ROUNDS + 3 + _TRIES * ROUNDS
 _MOST_COMPARED = 600
 _MOST_FRAMES = 90_000
 
@@ -31,6 +35,8 @@ class Grammar:
     families: list[Family] = field(default_factory=list)
     fillers: dict[Slot, tuple[int, ...]] = field(default_factory=dict)
     readings: dict[int, Reading] = field(default_factory=dict)  # by pair
+    free: FreeFamily | None = None
+    mismatched: set[int] = field(default_factory=set)
 
 
 def _shortlist(speech: Speech, phrases: int) -> list[int]:
@@ -81,12 +87,11 @@ def _pairs_in(families: list[Family]) -> int:
     return sum(len(family.parses) for family in families)
 
 
-def discover(heard: list[list[Heard]], firsts: list[int], tick: Callable[[], None]) -> Grammar:
-    """`firsts` has, for each pair, the first pair with the same target. Those come before all further takes."""
+def _ordered(speech: Speech, heard: list[list[Heard]], firsts: list[int], tick: Callable[[], None]) -> Grammar:
+    """The patterns that say each of their slots in turn."""
     phrases = len(set(firsts))
     if phrases <= LEAST_PAIRS:
         return Grammar()
-    speech = [evened([each.sounds[0] for each in heard[side]]) for side in SIDES]
     proposals = _Proposals(speech, _shortlist(speech, phrases), tick)
     families: list[Family] = []
     numbers = itertools.count(10**6)
@@ -105,4 +110,34 @@ def discover(heard: list[list[Heard]], firsts: list[int], tick: Callable[[], Non
             reading = parser.read(family, take, family.parses[first].fillers) if first in family.parses else None
             if reading and reading.misfits[SOURCE].max() <= MOST_MISFIT:
                 family.parses[take], readings[take] = reading.parse, reading
-    return Grammar(families, slot_fillers(families, parser), readings)
+    fillers = slot_fillers(families, parser)
+    left = sorted(set(range(len(firsts))).difference(*(family.parses for family in families)))
+    verdicts = spread(lambda pair: is_mismatched(pair, families, fillers, parser), left if families else [])
+    return Grammar(families, fillers, readings, mismatched=set(itertools.compress(left, verdicts)))
+
+
+def _beside(free: FreeFamily, speech: Speech, heard: list[list[Heard]], firsts: list[int]) -> Grammar:
+    """A free family, and the patterns of the pairs that it lacks."""
+    rest = [pair for pair, first in enumerate(firsts) if first not in free.targets]
+    numbers = {pair: number for number, pair in enumerate(rest)}
+    grammar = _ordered(
+        [[side[pair] for pair in rest] for side in speech],
+        [[side[pair] for pair in rest] for side in heard],
+        [numbers[firsts[pair]] for pair in rest],
+        lambda: None,
+    )
+    for family in grammar.families:
+        family.parses = {rest[number]: parse for number, parse in family.parses.items()}
+    readings = {rest[number]: reading for number, reading in grammar.readings.items()}
+    mismatched = {rest[number] for number in grammar.mismatched} | free.mismatched
+    return Grammar(grammar.families, grammar.fillers, readings, free, mismatched)
+
+
+def discover(heard: list[list[Heard]], firsts: list[int], tick: Callable[[], None]) -> Grammar:
+    """`firsts` has, for each pair, the first pair with the same target. Those come before all further takes."""
+    phrases = len(set(firsts))
+    if phrases <= LEAST_PAIRS:
+        return Grammar()
+    speech = [evened([each.sounds[0] for each in heard[side]]) for side in SIDES]
+    free = target_first.free_family(speech, heard, _shortlist(speech, phrases), tick)
+    return _beside(free, speech, heard, firsts) if free else _ordered(speech, heard, firsts, tick)

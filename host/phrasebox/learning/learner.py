@@ -12,13 +12,16 @@ from phrasebox.learning import cutting, discovery
 from phrasebox.learning.assembly import Assembler
 from phrasebox.learning.calibration import calibrate
 from phrasebox.learning.family import SOURCE, TARGET
+from phrasebox.learning.free_assembly import free_pattern, source_takes
 from phrasebox.learning.hearing import Heard, hear
 from phrasebox.learning.listeners import listeners_of
 from phrasebox.learning.models import Key, spans
 from phrasebox.learning.network import Network
 from phrasebox.learning.rules import Filler, Rules
+from phrasebox.learning.vetting import vet
 from phrasebox.parallel import spread
 
+_VETTING_EVERY, _MOST_VETTED = 6, 100  # pairs
 Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
 
 
@@ -65,24 +68,38 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
         lambda: progress("Finding patterns", next(done), discovery.STEPS),
     )
     progress("Tuning", 0, 1)
-    rules, said = rules_of(network, grammar, targets, heard)
-    calibrate(rules, [(filler, pairs[pair]) for filler, pair in said])
+    unpractised = sorted(grammar.free.sources)[::_VETTING_EVERY][:_MOST_VETTED] if grammar.free else []
+    practice = {n: pair for n, pair in enumerate(pairs) if grammar.free and n not in unpractised}
+    rules, numbered = rules_of(network, grammar, targets, heard, practice)
+    rules.mismatched = [pairs[pair] for pair in sorted(grammar.mismatched)]
+    said = [(filler, pairs[pair]) for filler, pair in numbered]
+    calibrate(rules, said)
+    if unpractised:
+        vet(rules, said, [pairs[pair] for pair in unpractised])
     return rules
 
 
 def rules_of(
-    network: Network, grammar: discovery.Grammar, targets: list[Recording], heard: list[list[Heard]]
+    network: Network,
+    grammar: discovery.Grammar,
+    targets: list[Recording],
+    heard: list[list[Heard]],
+    practice: dict[int, Pair] | None = None,
 ) -> tuple[Rules, list[tuple[Filler, int]]]:
     """The rules, and each of their fillers with each pair that says it."""
     takes: dict[Key, list[tuple[int, slice]]] = defaultdict(list)
     for key, pair, span in spans(grammar.families, SOURCE):
         takes[key].append((pair, span))
+    explained = set(grammar.mismatched).union(*(family.parses for family in grammar.families))
+    if grammar.free:
+        takes.update(source_takes(grammar.free).items())
+        explained.update(grammar.free.sources)
     phrases: dict[Recording, int] = {}
-    for pair in sorted(set(range(len(targets))).difference(*(family.parses for family in grammar.families))):
+    for pair in sorted(set(range(len(targets))) - explained):
         takes[targets[pair]].append((pair, heard[SOURCE][pair].body()))
         phrases.setdefault(targets[pair], pair)
 
-    tuned, listeners = listeners_of(network, takes, heard[SOURCE])
+    tuned, listeners = listeners_of(network, takes, heard[SOURCE], practice)
     for key, pair, span in spans(grammar.families, TARGET):
         if isinstance(key, int) and key in listeners:
             listeners[key].target_takes.append((pair, span))
@@ -92,4 +109,6 @@ def rules_of(
         [(listeners[target], cutting.whole(target, heard[TARGET][pair])) for target, pair in phrases.items()],
         [assembler.pattern(family) for family in grammar.families],
     )
+    if grammar.free:
+        rules.patterns.append(free_pattern(grammar.free, listeners, targets, heard[TARGET]))
     return rules, [(listeners[key], pair) for key, each in takes.items() for pair, _ in each]

@@ -2,11 +2,16 @@
 
 import numpy as np
 
+from phrasebox.corpus.pair import Pair
 from phrasebox.learning.adaptation import adapt, evened
 from phrasebox.learning.chains import Chain, chains_of, state_sums, unit
+from phrasebox.learning.contrast import NO_MEANING, NO_RIVALS, Contrast
+from phrasebox.learning.drills import UNLABELLED, Lesson
+from phrasebox.learning.free import Aside, Takes, Word, ways_of_saying
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.models import Key
 from phrasebox.learning.network import Network
+from phrasebox.learning.practice import practise
 from phrasebox.learning.rules import Filler, Sound
 
 _LOUD_DB = 12  # below the loudest frame of its sentence
@@ -17,10 +22,47 @@ def _sound(chain: Chain, depths: list[np.ndarray]) -> Sound:
     return Sound(chain.states, np.mean(means, 0) < _LOUD_DB)
 
 
+def _chains(key: Key, stretches: list[np.ndarray]) -> list[Chain]:
+    return ways_of_saying(key, stretches, listening=True) if isinstance(key, Word | Aside) else chains_of(stretches)
+
+
+def _practised(
+    network: Network,
+    chains: dict[Key, list[Chain]],
+    takes: dict[Key, Takes],
+    sources: list[Heard],
+    pairs: dict[int, Pair],
+) -> Network:
+    """Changes the states of the chains to go with the network that it returns."""
+    columns = {key: key.column if isinstance(key, Word) else NO_RIVALS for key in chains}
+    every = [(key, chain) for key in sorted(chains, key=columns.__getitem__) for chain in chains[key]]
+    labels = [np.full(len(each), UNLABELLED) for each in sources]
+    first = 0
+    for key, chain in every:
+        for take, path in chain.paths.items():
+            pair, span = takes[key][take]
+            labels[pair][span] = first + path
+        first += len(chain.states)
+    lessons = [Lesson(pair.source.samples, sources[number].frames, labels[number]) for number, pair in pairs.items()]
+    words = {key: NO_MEANING if isinstance(key, Aside) else number for number, key in enumerate(chains)}
+    contrast = Contrast(
+        [chain.states for _, chain in every], [words[key] for key, _ in every], [columns[key] for key, _ in every]
+    )
+    network = practise(
+        network, lessons, contrast, [side.samples for pair in pairs.values() for side in (pair.source, pair.target)]
+    )
+    for (_, chain), states in zip(every, contrast.chains(), strict=True):
+        chain.states = states
+    return network
+
+
 def listeners_of(
-    network: Network, takes: dict[Key, list[tuple[int, slice]]], sources: list[Heard]
+    network: Network, takes: dict[Key, Takes], sources: list[Heard], practice: dict[int, Pair] | None = None
 ) -> tuple[Network, dict[Key, Filler]]:
-    """The encoder tuned to these takes, each a pair and a span of its source, and what the board listens for."""
+    """The encoder tuned to these takes, each a pair and a span of its source, and what the board listens for.
+
+    With pairs to practise on, all of the encoder is tuned, and not only its last layer.
+    """
     sounds = [np.concatenate([each.sounds, each.tune], -1) for each in sources]
     plain = evened([each.sounds[0] for each in sources])
     projection = adapt(
@@ -29,11 +71,14 @@ def listeners_of(
     )
     vectors = [projection(each) for each in sounds]
     steady = [unit(each[0] + each.sum(0)) for each in vectors]
-    chains = {key: chains_of([steady[pair][span] for pair, span in each]) for key, each in takes.items()}
+    chains = {key: _chains(key, [steady[pair][span] for pair, span in each]) for key, each in takes.items()}
+    network = projection.folded_into(network)
+    if practice:
+        network = _practised(network, chains, takes, sources, practice)
     listeners = {
         key: Filler(
             [_sound(chain, [sources[pair].depths[span] for pair, span in takes[key]]) for chain in each], takes[key]
         )
         for key, each in chains.items()
     }
-    return projection.folded_into(network), listeners
+    return network, listeners

@@ -1,13 +1,17 @@
 """What each filler and each pattern's fixed words sound like in one language, as far as other pairs can tell."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from phrasebox.learning.adaptation import adapt
 from phrasebox.learning.chains import average, unit
 from phrasebox.learning.family import UNKNOWN, Family
+from phrasebox.learning.hearing import Heard
+
+_SHRINKAGE = 0.15
 
 Key = Hashable  # a filler's number, or a family and one of its steps of fixed words
 
@@ -22,6 +26,18 @@ def spans(families: list[Family], side: int) -> Iterator[tuple[Key, int, slice]]
                 span = family.span(side, pair, step)
                 if key != UNKNOWN and span.stop > span.start:
                     yield key, pair, span
+
+
+def sharpened(
+    said: Iterable[tuple[Key, int, slice]], vectors: list[np.ndarray], heard: list[Heard]
+) -> list[np.ndarray]:
+    """One side's speech along the directions that best tell these parts apart, whatever their neighbours."""
+    groups: dict = defaultdict(lambda: ([], []))
+    for key, pair, span in said:
+        groups[key][0].append(heard[pair].sounds[:1, span])
+        groups[key][1].append(vectors[pair][span])
+    projection = adapt(groups.values(), _SHRINKAGE)
+    return [projection(each.sounds[0]) for each in heard]
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """One pair against one pattern: both languages choose each slot's filler together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,11 +47,11 @@ class Parser:
     def knows(self, filler: int, pair: int) -> bool:
         return all(models.takes(filler, pair) for models in self.models)
 
-    def choose(self, family: Family, pair: int, known: list[list[int]]) -> list[int]:
+    def choose(self, family: Family, pair: int, known: list[list[int]], sides: Sequence[int] = SIDES) -> list[int]:
         """The best filler for each slot among those `known` from other pairs, or UNKNOWN."""
         choices = [[UNKNOWN, *(n for n in each if self.knows(n, pair))] for each in known]
         scores = [_FAMILIARITY * np.log2([max(self.models[0].takes(n, pair), 1) for n in each]) for each in choices]
-        for side in SIDES:
+        for side in sides:
             steps = self._steps(family, side, pair, choices)
             likeness, lengths = self._likeness(side, pair, [key for keys in steps.values() for key in keys])
             sizes = [len(keys) for keys in steps.values()]
@@ -60,12 +61,12 @@ class Parser:
                     scores[family.orders[side][step // 2]] += part
         return [each[int(np.argmax(score))] for each, score in zip(choices, scores, strict=True)]
 
-    def read(self, family: Family, pair: int, fillers: list[int]) -> Reading | None:
+    def read(self, family: Family, pair: int, fillers: list[int], sides: Sequence[int] = SIDES) -> Reading | None:
         """The cuts and the fit with these fillers, or None if the pair is too short for them."""
         count = 2 * len(family.slots) + 1
         models = [[filler if self.knows(filler, pair) else UNKNOWN] for filler in fillers]
         reading = Reading(Parse(fillers, []), np.zeros((len(SIDES), count)), np.ones((len(SIDES), count)))
-        for side in SIDES:
+        for side in sides:
             steps = self._steps(family, side, pair, models)
             likeness, lengths = self._likeness(side, pair, [keys[0] for keys in steps.values()])
             if len(likeness) < lengths.sum():

@@ -1,11 +1,9 @@
 """Rough patterns to exact ones: model each part, parse every pair again, and keep the pairs whose sides agree."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from phrasebox.learning.adaptation import adapt
 from phrasebox.learning.extents import balance, reconcile
 from phrasebox.learning.family import (
     LEAST_PAIRS,
@@ -20,12 +18,11 @@ from phrasebox.learning.family import (
 )
 from phrasebox.learning.grouping import joined_classes, regroup
 from phrasebox.learning.hearing import Heard
-from phrasebox.learning.models import spans
+from phrasebox.learning.models import sharpened, spans
 from phrasebox.learning.parsing import Parser, Reading
 
 ROUNDS = 6
 _RECONCILING = {0: 0.42, 1: 0.42, 3: 0.58, 4: 0.58}  # by round; sounds agree better once they are sharpened
-_SHRINKAGE = 0.15
 MOST_MISFIT = 2.5
 _LEAST_LIKENESS = 0.7
 _LEAST_FRAME = 0.72  # of the usual length of the fixed words
@@ -33,19 +30,6 @@ _LEAST_FRAME_LIKENESS = 0.8
 _LEAST_FILLER = 10  # frames, in both languages together
 _HOPELESS = 4.0
 _LEAST_PREDICTED = 0.4
-
-
-def _sharpened(families: list[Family], speech: Speech, heard: list[list[Heard]]) -> Speech:
-    """The speech along the directions that best tell the parts apart, whatever their neighbours."""
-    sharpened = []
-    for side in SIDES:
-        groups: dict = defaultdict(lambda: ([], []))
-        for key, pair, span in spans(families, side):
-            groups[key][0].append(heard[side][pair].sounds[:1, span])
-            groups[key][1].append(speech[side][pair][span])
-        projection = adapt(groups.values(), _SHRINKAGE)
-        sharpened.append([projection(each.sounds[0]) for each in heard[side]])
-    return sharpened
 
 
 def _known(families: list[Family], parser: Parser) -> dict[Family, list[list[int]]]:
@@ -151,7 +135,7 @@ def refine(
         if round < ROUNDS - 1:
             balance(families, speech)
         if round in (2, 4) and families:
-            speech = _sharpened(families, speech, heard)
+            speech = [sharpened(spans(families, side), speech[side], heard[side]) for side in SIDES]
         parser = Parser(families, speech)
         readings = _reparse(families, parser, choosing=True)
         if round == 1:

@@ -88,6 +88,7 @@ class Rules:
     most_doubt: int = 0  # the decoder refuses a sentence against which more speaks
     alike: list[tuple[Pair, Pair]] = field(default_factory=list)  # that may be mistaken, the most alike first
     mismatched: list[Pair] = field(default_factory=list)  # whose sides say different things; no rule comes from them
+    settings: dict[int, int] = field(default_factory=dict)  # the decoder's, where they are not the usual ones
 
     @cached_property
     def all_patterns(self) -> list[Pattern]:

@@ -25,13 +25,21 @@ def echoes_of(rules: Rules, pairs: list[Pair], sources: list[Heard]) -> list[Pat
         number, span = takes[len(takes) // 2]
         return cutting.part(pairs[number].source, sources[number], span)
 
+    def saying(pattern: Pattern, slot: int) -> Saying:
+        """Fixed words that always lead to one optional slot, as "with" does, are left out with it."""
+        forms = [part(filler) for filler in pattern.slots[slot].fillers]
+        ends = {link.end for link in pattern.links if link.slot == slot}
+        following = {link.slot for link in pattern.links if link.start in ends}
+        if len(forms) == len(following) == 1:
+            fillers = pattern.slots[led := following.pop()].fillers
+            if not fillers[0].chains:
+                return Saying(led, [forms[0] if filler.chains else None for filler in fillers])
+        return Saying(slot, forms)
+
     echoes = [
         Pattern(
             pattern.slots,
-            [
-                Saying(slot, [part(filler) for filler in pattern.slots[slot].fillers])
-                for slot in dict.fromkeys(link.slot for link in pattern.links)
-            ],
+            [saying(pattern, slot) for slot in dict.fromkeys(link.slot for link in pattern.links)],
             {digits: whole(piece) for digits, piece in pattern.wholes.items()},
         )
         for pattern in rules.patterns

@@ -60,15 +60,16 @@ def listening_sections(rules: Rules) -> Sections:
     coded[np.concatenate([sound.loud for sound in sounds]), 1] += search.LOUD_STATE
 
     # Patterns that begin alike share their nodes, as in a trie, but each ends in a node of its own.
-    beginnings = (tuple(pattern.slots[:place]) for pattern in patterns for place in range(len(pattern.slots)))
-    nodes = {path: number for number, path in enumerate(dict.fromkeys(beginnings))}
-    slots, endings = {}, []
+    starts = ((), *(link.start for pattern in patterns for link in pattern.links))
+    nodes = {name: number for number, name in enumerate(dict.fromkeys(starts))}
+    slots: dict[tuple[int, ...], None] = {}
+    endings = []
     sayings = 0
     for end, pattern in enumerate(patterns, len(nodes)):
-        path = tuple(pattern.slots)
-        for place, value in enumerate(place_values(pattern)):
-            reached = nodes[path[: place + 1]] if place + 1 < len(path) else end
-            slots[reached] = (nodes[path[:place]], reached, *chains_of[path[place]], value)
+        values = place_values(pattern)
+        for start, reached, place in pattern.links:
+            record = nodes[start], nodes.get(reached, end), *chains_of[pattern.slots[place]], values[place]
+            slots[record] = None
         endings.append((end, sayings, sayings + len(pattern.sayings)))
         sayings += len(pattern.sayings)
 
@@ -76,8 +77,10 @@ def listening_sections(rules: Rules) -> Sections:
     if len(slots) > search.MOST_SLOTS or state_count >> search.STATE_BITS or sentences >= SENTENCE_LIMIT:
         raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
     survivors = max(SURVIVORS, len(chains) * 3 // 2)
-    entries = sum(end - first for _, _, first, end, _ in slots.values())
-    settings = _SETTINGS | {
+    entries = sum(end - first for _, _, first, end, _ in slots)
+    settings = {
+        **_SETTINGS,
+        **rules.settings,
         search.NODES: len(nodes) + len(patterns),
         search.SLOT_COUNT: len(slots),
         search.CAPACITY: len(nodes) + len(patterns) + 2 * survivors + entries,
@@ -92,6 +95,6 @@ def listening_sections(rules: Rules) -> Sections:
         dictionary.SETTINGS: words(settings.get(index, 0) for index in range(search.SETTING_COUNT)),
         dictionary.STATES: coded.tobytes(),
         dictionary.CHAINS: words(chains),
-        dictionary.SLOTS: words(slots.values()),
+        dictionary.SLOTS: words(slots),
         dictionary.PATTERNS: words(endings),
     }

@@ -1,0 +1,176 @@
+"""Which takes in a column of a free family are one filler: the target proposes, and the source decides."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from phrasebox.learning.alignment import align, warp
+from phrasebox.learning.chains import average
+from phrasebox.learning.family import SIDES, SOURCE, TARGET, Speech
+from phrasebox.learning.free import Aside, FreeFamily, Said, Word
+from phrasebox.learning.kinship import halvings
+from phrasebox.learning.tokens import EDGE, foretold
+
+_LEAST_HALF = 4  # takes
+_MARGIN = 2  # frames, since a neighbour may have been given a word's first or last sound
+_OUTSIDE = 0.6  # what a frame beside a word scores, where one of its own scores 1
+_SETTLING = 2
+_WINDOW = 3  # states
+_APART, _PLAINLY_APART, _TARGET_APART = 1.2, 2.8, 3.5  # standard deviations
+_FORETOLD = 0.4
+_ALIKE = 0.68
+
+
+class _Take(NamedTuple):
+    pair: int
+    frames: list[np.ndarray]  # for each side, with a margin
+    core: slice  # of the source, without it
+    neighbours: list[list[int]]  # before and after it, on each side
+
+
+def _recut(takes: list[_Take]) -> list[np.ndarray]:
+    """The sources, cut alike. Two groups that were spotted apart would otherwise differ by their cuts alone."""
+    stretches = [take.frames[SOURCE][take.core] for take in takes]
+    chain = average(stretches)
+    outside = _OUTSIDE * np.mean([(stretches[n] * chain.states[path]).sum(1).mean() for n, path in chain.paths.items()])
+    for number, take in enumerate(takes):
+        likeness = take.frames[SOURCE] @ chain.states.T
+        if len(likeness) >= len(chain.states):
+            path = align(np.pad(likeness - outside, 1))[1:-1]
+            inside = (path > 0) & (path <= len(chain.states))
+            stretches[number] = take.frames[SOURCE][inside] if inside.any() else stretches[number]
+    return stretches
+
+
+def _shares(takes: list[_Take], side: int) -> np.ndarray:
+    """Takes x states x directions: how each departs from their average, other than as its neighbours make it."""
+    chain = average(_recut(takes) if side == SOURCE else [take.frames[side] for take in takes])
+    shares = np.array([chain.shares.get(number, chain.states) for number in range(len(takes))])
+    shares -= shares.mean(0)
+    nearness = np.clip(2 - 3 * np.linspace(0, 1, shares.shape[1]), 0, 1)[:, None]
+    sides = np.array([take.neighbours[side] for take in takes]).T
+    for neighbours, weights in zip(sides, (nearness, nearness[::-1]), strict=True):
+        same = (neighbours[:, None] == neighbours) & ~np.eye(len(takes), dtype=bool)
+        shares -= weights * np.tensordot(same / (same.sum(1, keepdims=True) + 2), shares, 1)
+    return shares
+
+
+def _kinship(shares: np.ndarray) -> np.ndarray:
+    points = shares.reshape(len(shares), -1)
+    return np.asarray(points @ points.T)
+
+
+def _leanings(kinship: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """How much nearer each take is to the others of the first half than to the others of the second."""
+    distances = []
+    for half in (first, ~first):
+        weights = half & ~np.eye(len(first), dtype=bool)
+        weights = weights / np.maximum(weights.sum(1, keepdims=True), 1)
+        others = kinship - np.diag(kinship.diagonal())
+        count = half.sum() - half
+        lengths = ((weights @ others) * weights).sum(1) * count / np.maximum(count - 1, 1)
+        distances.append(lengths - 2 * (weights * kinship).sum(1))
+    return distances[1] - distances[0]
+
+
+def _apart(shares: np.ndarray, first: np.ndarray) -> float:
+    """The gap between the halves, in standard deviations, where no take is judged by itself."""
+    leanings = _leanings(_kinship(shares), first)
+    spread = np.sqrt(
+        (leanings[first].var() * first.sum() + leanings[~first].var() * (~first).sum()) / max(len(first) - 2, 1)
+    )
+    return float((leanings[first].mean() - leanings[~first].mean()) / (spread + 1e-6))
+
+
+def _foretold(takes: list[_Take], first: np.ndarray) -> bool:
+    sides = np.reshape([take.neighbours for take in takes], (len(takes), -1)).T
+    return max(foretold(first, each.tolist()) for each in sides) > _FORETOLD
+
+
+def _distinct(ones: list[_Take], others: list[_Take], *, trusting: bool) -> bool:
+    """Whether the target tells them apart, if it is trusted, and the source too.
+
+    Neighbours colour both languages, so what they foretell must be plainer in the source.
+    """
+    takes = ones + others
+    first = np.arange(len(takes)) < len(ones)
+    source, target = (_apart(_shares(takes, side), first) for side in SIDES)
+    doubtful = target < _TARGET_APART or _foretold(takes, first)
+    if target < _TARGET_APART / 2:
+        return False
+    return source > _PLAINLY_APART if doubtful else trusting or source > _APART
+
+
+def _halves(shares: np.ndarray) -> Iterator[np.ndarray]:
+    """Words may differ in one sound, so each short stretch has its say."""
+    for stretch in (shares, *(shares[:, at : at + _WINDOW] for at in range(0, shares.shape[1] - 1, _WINDOW - 1))):
+        yield from halvings(_kinship(stretch))
+
+
+def _split(takes: list[_Take]) -> list[list[_Take]]:
+    """Wherever the target falls plainly into two kinds that its neighbours do not foretell."""
+    if len(takes) < 2 * _LEAST_HALF:
+        return [takes]
+    source, target = (_shares(takes, side) for side in SIDES)
+    kinship = _kinship(target)
+    offers = {}
+    for first in itertools.chain(_halves(target), _halves(source)):
+        for _ in range(_SETTLING):
+            first = _leanings(kinship, first) > 0
+        if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
+            offers[first.tobytes()] = first
+    plain = [(_apart(target, x) + _apart(source, x), x) for x in offers.values() if not _foretold(takes, x)]
+    apart, first = max(plain, key=lambda offer: offer[0], default=(0, np.zeros(0, bool)))
+    if apart < _TARGET_APART + _APART / 3:
+        return [takes]
+    return [kind for half in (first, ~first) for kind in _split(list(itertools.compress(takes, half)))]
+
+
+def _merged(groups: list[list[_Take]], *, trusting: bool) -> list[list[_Take]]:
+    chains = {n: average([take.frames[TARGET] for take in takes]).states for n, takes in enumerate(groups)}
+    likeness = {(a, b): np.median(warp(chains[a] @ chains[b].T)) for a, b in itertools.combinations(chains, 2)}
+    homes = list(range(len(groups)))
+    kept = dict(enumerate(groups))
+    for two in sorted(likeness, key=likeness.__getitem__, reverse=True):
+        one, other = (homes[each] for each in two)
+        if one != other and likeness[two] > _ALIKE and not _distinct(kept[one], kept[other], trusting=trusting):
+            kept[one] += kept.pop(other)
+            homes = [one if home == other else home for home in homes]
+    return list(kept.values())
+
+
+def _takes(family: FreeFamily, speech: Speech) -> dict[int, dict[int, list[_Take]]]:
+    """By column and term."""
+    takes: dict[int, dict[int, list[_Take]]] = defaultdict(lambda: defaultdict(list))
+    numbers: dict[Word | Aside, int] = defaultdict(itertools.count().__next__)
+    for pair in family.sources:
+        for word in family.fillers(pair):
+            frames, cores, neighbours = [], [], []
+            for side, row in zip(SIDES, (family.sources[pair], family.targets[pair]), strict=True):
+                words = [EDGE, *(numbers[said.word] for said in row), EDGE]
+                at = words.index(numbers[word])
+                span = row[at - 1].span
+                first = max(span.start - _MARGIN, 0)
+                frames.append(speech[side][pair][first : span.stop + _MARGIN])
+                cores.append(slice(span.start - first, span.stop - first))
+                neighbours.append(words[at - 1 : at + 2 : 2])
+            takes[word.column][word.term].append(_Take(pair, frames, cores[SOURCE], neighbours))
+    return takes
+
+
+def sort_fillers(family: FreeFamily, speech: Speech, numbers: Iterator[int]) -> None:
+    """Splits the terms that are two fillers and joins those that are one. Pairs without a source are dropped."""
+    words: dict[tuple[int, int], Word] = {}
+    for column, terms in _takes(family, speech).items():
+        # The source is asked only when the groups are as large as the target can make them.
+        kinds = _merged([kind for each in terms.values() for kind in _split(each)], trusting=True)
+        for takes, term in zip(_merged(kinds, trusting=False), numbers, strict=False):
+            words |= {(take.pair, column): Word(column, term) for take in takes}
+    family.targets = {pair: family.targets[pair] for pair in family.sources}
+    for pair, row in itertools.chain(family.sources.items(), family.targets.items()):
+        row[:] = [
+            Said(words.get((pair, word.column), word) if isinstance(word, Word) else word, span) for word, span in row
+        ]

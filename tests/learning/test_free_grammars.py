@@ -1,0 +1,100 @@
+"""Large patterns of our own that have no carrier phrase or no fixed wording, in made-up languages."""
+
+import re
+
+import numpy as np
+import pytest
+from voices import Speaker, record, speak, words_said
+
+import phrasebox
+
+SPEAKERS = [Speaker(), Speaker(0.7, 0.94, 0.9), Speaker(1.15, 1.05, 1.15)]
+OPENINGS = ["", "please", "could we"]
+SIZES = ["small", "big", "huge"]
+FOODS = ["soup", "rice", "bread", "fish"]
+SIDES = ["salt", "oil", "lime"]
+TOWNS = ["north", "south", "east", "west", "centre"]
+TAUGHT, MISMATCHED = 100, [10, 30, 50, 70, 90]
+
+
+def order(random):
+    """The size may be left out or come last, and the side may be left out."""
+    opening, food = random.choice(OPENINGS), random.choice(FOODS)
+    size, side = (random.choice([*words, ""]) for words in (SIZES, SIDES))
+    dish = [size, food] if random.random() < 0.6 else [food, size]
+    return tuple(
+        " ".join(filter(None, words))
+        for words in ([opening, *dish, side and "with", side], [side, size, food, "bring"])
+    )
+
+
+class Book:
+    def __init__(self, folder, pairs, speakers, **options):
+        self.folder, self._speakers, self._random = folder, speakers, np.random.default_rng(99)
+        self.table, self._labels = record(folder, pairs, speakers=speakers)
+        self.summary = phrasebox.learn(self.table, folder / "book.pbd", **options)
+        self.phrasebook = phrasebox.Phrasebook(folder / "book.pbd")
+
+    def translate(self, sentence):
+        speaker = self._speakers[self._random.integers(len(self._speakers))]
+        return self.phrasebook.translate(speak(sentence, "source", self._random, speaker))
+
+    def say(self, sentence):
+        return words_said(self.translate(sentence), self._labels, self.folder)
+
+    def assert_generalises(self, untaught):
+        said = [(self.say(source), target) for source, target in untaught]
+        assert [two for two in said if two[0] not in ("", two[1])] == []
+        assert np.mean([words != "" for words, _ in said]) >= 0.75
+
+
+@pytest.fixture(scope="module")
+def orders():
+    random = np.random.default_rng(0)
+    return [order(random) for _ in range(4 * TAUGHT)]
+
+
+@pytest.fixture(scope="module")
+def canteen(tmp_path_factory, orders):
+    """Three people give orders. Five of them have the translation of an order for another food."""
+    pairs = orders[:TAUGHT]
+    for number in MISMATCHED:
+        source = pairs[number][0]
+        pairs[number] = source, next(target for _, target in orders[number + 1 :] if target.split()[-2] not in source)
+    return Book(tmp_path_factory.mktemp("canteen"), pairs, SPEAKERS, confirm=True)
+
+
+def test_slots_may_be_optional_and_in_free_order_among_words_that_mean_nothing(canteen, orders):
+    assert canteen.summary.patterns == 1
+    canteen.assert_generalises([pair for pair in dict.fromkeys(orders) if pair not in orders[:TAUGHT]][:30])
+
+
+@pytest.mark.parametrize(
+    "unknown", ["please big cake", "not big soup", "soup without salt", "big with oil", "soup rice"]
+)
+def test_what_was_never_taught_is_refused(canteen, unknown):
+    assert canteen.say(unknown) == ""
+
+
+def test_mismatched_pairs_are_named(canteen):
+    rows = {int(re.search(r"row (\d+)", pair)[1]) - 2 for pair in canteen.summary.mismatched}
+    assert rows <= set(MISMATCHED) and len(rows) >= 4
+
+
+def test_what_is_said_back_leaves_out_the_words_of_an_empty_slot(canteen):
+    plain, full = (canteen.translate(sentence).echo for sentence in ("please huge fish", "please huge fish with salt"))
+    assert canteen.phrasebook.translate(plain.samples).pieces == canteen.translate("huge fish").pieces
+    assert canteen.phrasebook.translate(full.samples).pieces == canteen.translate("huge fish with salt").pieces
+
+
+def test_the_report_shows_the_optional_slots(canteen):
+    report = phrasebox.write_report(canteen.table, canteen.folder / "book.pbd", canteen.folder / "report.html")
+    assert "the slot is left out" in report.page.read_text("utf-8")
+
+
+def test_a_pattern_may_be_all_slots_with_one_class_in_two_of_them(tmp_path):
+    every = [(f"{a} {food} {b}", f"{b} {a} {food}") for a in TOWNS for b in TOWNS for food in FOODS if a != b]
+    pairs = [every[number] for number in np.random.default_rng(0).permutation(len(every))]
+    book = Book(tmp_path, pairs[:64], SPEAKERS[:1])
+    assert book.summary.sentences - book.summary.phrases == 5 * 4 * 5
+    book.assert_generalises(pairs[64:])
