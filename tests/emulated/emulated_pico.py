@@ -22,7 +22,7 @@ from phrasebox.simulator.sound import Inmp441, Track
 HIGH, LOW = GPIOPinState.HIGH, GPIOPinState.LOW
 BLOCK = 160
 STEP_SECONDS = 0.001
-PIO_STEP_NANOS = 480  # just under a step of the microphone's program
+ASLEEP_NANOS, AWAKE_NANOS = 64, 1000
 
 
 class Microphone:
@@ -136,9 +136,9 @@ class EmulatedPico:
         return np.trim_zeros(np.array(samples, np.int16))
 
     def _keep_pio_going(self):
-        """While its core sleeps, rp2040py gives a state machine one step for each alarm."""
+        """While its core sleeps, rp2040py lets a state machine make up for 8 cycles at most at each alarm."""
         if self._chip.pio[0].machines[0].enabled:
-            self._tick.schedule(PIO_STEP_NANOS)
+            self._tick.schedule(ASLEEP_NANOS if self._chip.core.waiting else AWAKE_NANOS)
 
     def _plug_in(self):
         self._near, self._far = os.openpty()
