@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from voices import record, speak, words_said
+from voices import USUAL, Speaker, record, speak, words_said
 
 import phrasebox
 
@@ -26,11 +26,16 @@ def divided(pairs, taught):
 
 @pytest.fixture
 def teach(tmp_path):
-    def learnt(pairs):
-        table, labels = record(tmp_path, pairs)
+    def learnt(pairs, speakers=(USUAL,)):
+        table, labels = record(tmp_path, pairs, speakers=speakers)
         summary = phrasebox.learn(table, tmp_path / "book.pbd")
         book, random = phrasebox.Phrasebook(tmp_path / "book.pbd"), np.random.default_rng(99)
-        return summary, lambda sentence: words_said(book.translate(speak(sentence, "source", random)), labels, tmp_path)
+        turns = itertools.cycle(speakers)
+
+        def say(sentence):
+            return words_said(book.translate(speak(sentence, "source", random, next(turns))), labels, tmp_path)
+
+        return summary, say
 
     return learnt
 
@@ -82,10 +87,29 @@ def test_a_form_that_depends_on_its_pattern_is_not_lent(teach):
     assert say("own black stuff dawn") == ""
 
 
-def test_a_mismatched_pair_does_not_spread(teach):
-    taught, untaught = divided(sentences("take {d} tablets {t}", "{t} swallow {d}", d=DOSES, t=TIMES), 15)
-    taught[0] = (taught[0][0], next(target for _, target in taught[1:] if target.split()[0] != taught[0][1].split()[0]))
-    assert_generalises(teach(taught)[1], untaught)
+def test_mismatched_pairs_are_named_and_do_not_spread(teach):
+    taking, untaught = divided(sentences("take {d} tablets {t}", "{t} swallow {d}", d=DOSES, t=TIMES), 15)
+    seeing = sentences("look {c} thing {a}", "see {a} {c} it", c=COLOURS, a=TOWNS)
+    taught = [*taking, *seeing, ("good day", "greetings"), ("take one tablets never", "no medicine")]
+    taught[0] = (taught[0][0], next(target for _, target in taking if target.split()[0] != taught[0][1].split()[0]))
+    taught[15] = (taught[15][0], taking[5][1])
+    summary, say = teach(taught)
+    assert [pair.split()[2] for pair in summary.mismatched] == ["2", "17"]
+    assert_generalises(say, [*untaught, taking[0], seeing[0]])
+
+
+@pytest.mark.parametrize(
+    "speakers",
+    [
+        pytest.param([Speaker(pace=pace, halting=0.4) for pace in (1, 1.4, 1.9)], id="slow and halting"),
+        pytest.param([Speaker(), Speaker(0.7, 0.94, 0.9), Speaker(1.15, 1.05, 1.15)], id="three voices"),
+    ],
+)
+def test_one_pattern_stays_one_however_it_is_spoken(teach, speakers):
+    taught, untaught = divided(sentences("take {d} tablets {t}", "{t} swallow {d}", d=DOSES, t=TIMES), 14)
+    summary, say = teach([*taught, *sentences("{t} wake me", "rouse {t} kindly", t=TIMES)[:3]], speakers)
+    assert summary.patterns <= 2
+    assert_generalises(say, untaught)
 
 
 def test_unrelated_phrases_make_no_pattern(teach):

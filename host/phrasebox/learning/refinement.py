@@ -1,5 +1,6 @@
 """Rough patterns to exact ones: model each part, parse every pair again, and keep the pairs whose sides agree."""
 
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -29,6 +30,7 @@ _LEAST_FRAME = 0.72  # of the usual length of the fixed words
 _LEAST_FRAME_LIKENESS = 0.8
 _LEAST_FILLER = 10  # frames, in both languages together
 _HOPELESS = 4.0
+_ASKED = 6  # pairs
 _LEAST_PREDICTED = 0.4
 
 
@@ -99,6 +101,21 @@ def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
             family.parses[pair] = parse
 
 
+def _absorb(families: list[Family], parser: Parser) -> None:
+    """Drop each family that a larger one explains. The two would tie for every sentence, and both be refused."""
+    known = _known(families, parser)
+
+    def explains(family: Family, pair: int) -> bool:
+        fillers = parser.choose(family, pair, known[family])
+        reading = None if UNKNOWN in fillers else parser.read(family, pair, fillers)
+        return reading is not None and _framed(family, reading) and _explains(family, pair, reading, parser)
+
+    for small, large in itertools.combinations(sorted(families, key=lambda family: len(family.parses)), 2):
+        asked = list(small.parses)[:_ASKED] if small in families and small.slots == large.slots else []
+        if asked and sum(explains(large, pair) for pair in asked) >= len(asked) / 2:
+            families.remove(small)
+
+
 def _promising(family: Family, readings: dict[int, Reading]) -> bool:
     """Most of its pairs come near to fitting. Sorting the fillers of one that is hopeless takes very long."""
     return bool(np.median([readings[pair].misfits.sum() for pair in family.parses]) < _HOPELESS)
@@ -141,6 +158,7 @@ def refine(
         if round == 1:
             families[:] = [family for family in families if _promising(family, readings)]
         if round == 3:
+            _absorb(families, parser)
             _adopt(families, parser, phrases)
         if round:
             for slots in joined_classes(families, parser) if round == 2 else classes(families):
