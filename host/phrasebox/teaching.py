@@ -100,7 +100,7 @@ def _reversed(pairs: list[Pair]) -> list[Pair]:
     """Of the takes that share a target, only the first: one sound with two translations would be refused."""
     firsts = {pair.target: pair for pair in reversed(pairs)}
     return [
-        Pair(pair.target, pair.source, f"{pair.origin}, reversed", pair.label)
+        Pair(pair.target, pair.source, f"{pair.origin}, reversed", pair.label, backwards=True)
         for pair in pairs
         if firsts[pair.target] is pair
     ]

@@ -39,8 +39,11 @@ class Book:
         speaker = self._speakers[self._random.integers(len(self._speakers))]
         return self.phrasebook.translate(speak(sentence, "source", self._random, speaker))
 
+    def words(self, translation):
+        return words_said(translation, self._labels, self.folder)
+
     def say(self, sentence):
-        return words_said(self.translate(sentence), self._labels, self.folder)
+        return self.words(self.translate(sentence))
 
     def assert_generalises(self, untaught):
         said = [(self.say(source), target) for source, target in untaught]
@@ -61,11 +64,12 @@ def canteen(tmp_path_factory, orders):
     for number in MISMATCHED:
         source = pairs[number][0]
         pairs[number] = source, next(target for _, target in orders[number + 1 :] if target.split()[-2] not in source)
-    return Book(tmp_path_factory.mktemp("canteen"), pairs, SPEAKERS, confirm=True)
+    return Book(tmp_path_factory.mktemp("canteen"), pairs, SPEAKERS, confirm=True, two_way=True)
 
 
 def test_slots_may_be_optional_and_in_free_order_among_words_that_mean_nothing(canteen, orders):
     assert canteen.summary.patterns == 1
+    assert canteen.summary.sentences - canteen.summary.phrases == 4 * 4 * 4
     canteen.assert_generalises([pair for pair in dict.fromkeys(orders) if pair not in orders[:TAUGHT]][:30])
 
 
@@ -85,6 +89,21 @@ def test_what_is_said_back_leaves_out_the_words_of_an_empty_slot(canteen):
     plain, full = (canteen.translate(sentence).echo for sentence in ("please huge fish", "please huge fish with salt"))
     assert canteen.phrasebook.translate(plain.samples).pieces == canteen.translate("huge fish").pieces
     assert canteen.phrasebook.translate(full.samples).pieces == canteen.translate("huge fish with salt").pieces
+
+
+def test_the_other_direction_says_what_translates_back(canteen):
+    assert canteen.summary.reverse["sentences"] - canteen.summary.reverse["phrases"] == 4 * 4 * 4
+    random, book, said = np.random.default_rng(1), canteen.phrasebook, []
+    for sentence in (
+        "soup bring",
+        "oil rice bring",
+        "big fish bring",
+        "lime small bread bring",
+        "salt huge rice bring",
+    ):
+        back = book.translate(speak(sentence, "target", random), reverse=True)
+        said.append(canteen.words(book.translate(back.samples)) == sentence)
+    assert sum(said) >= 4
 
 
 def test_the_report_shows_the_optional_slots(canteen):

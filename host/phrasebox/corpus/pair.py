@@ -21,6 +21,7 @@ class Pair:
     target: Recording
     origin: str  # where the user finds it, such as 'pairs.csv, row 14'
     label: str = ""
+    backwards: bool = False  # its source was recorded as the translation
 
     def __str__(self) -> str:
         return f"{self.origin} ({self.label})" if self.label else self.origin

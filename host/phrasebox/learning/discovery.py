@@ -12,6 +12,7 @@ from phrasebox.learning.family import LEAST_PAIRS, SIDES, SOURCE, Family, Slot, 
 from phrasebox.learning.free import FreeFamily
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.linking import link
+from phrasebox.learning.mirroring import mirrored
 from phrasebox.learning.mismatches import is_mismatched
 from phrasebox.learning.outlining import Outliner
 from phrasebox.learning.parsing import Reading
@@ -133,11 +134,19 @@ def _beside(free: FreeFamily, speech: Speech, heard: list[list[Heard]], firsts: 
     return Grammar(grammar.families, grammar.fillers, readings, free, mismatched)
 
 
-def discover(heard: list[list[Heard]], firsts: list[int], tick: Callable[[], None]) -> Grammar:
-    """`firsts` has, for each pair, the first pair with the same target. Those come before all further takes."""
+def discover(
+    heard: list[list[Heard]], firsts: list[int], tick: Callable[[], None], *, backwards: bool = False
+) -> Grammar:
+    """`firsts` has, for each pair, the first pair with the same target. Those come before all further takes.
+
+    If the pairs were recorded the other way round, it is their sources that keep to one voice and one word order.
+    """
     phrases = len(set(firsts))
     if phrases <= LEAST_PAIRS:
         return Grammar()
     speech = [evened([each.sounds[0] for each in heard[side]]) for side in SIDES]
-    free = target_first.free_family(speech, heard, _shortlist(speech, phrases), tick)
+    recorded = slice(None, None, -1 if backwards else 1)
+    free = target_first.free_family(speech[recorded], heard[recorded], _shortlist(speech, phrases), tick)
+    if free and backwards:
+        free = mirrored(free)
     return _beside(free, speech, heard, firsts) if free else _ordered(speech, heard, firsts, tick)

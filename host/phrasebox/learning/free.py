@@ -4,6 +4,7 @@ Its target is a row of columns, any of which may be optional. Its source says th
 show, among asides: words such as "can I have" or "with", which have no counterpart.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from phrasebox.learning.chains import STATE_FRAMES, Chain, kinds_of
 
 NO_COLUMN = -1
 _MOST_WORDINGS = 12
-_LONG = 16  # frames
+_LEAST_ASIDE, _LONG = 4, 16  # frames
 _FINE_FRAMES = 1.3  # in a state
 
 
@@ -68,6 +69,21 @@ class FreeFamily:
 
 def fillers_in(row: list[Said]) -> list[Word]:
     return [word for word, _ in row if isinstance(word, Word)]
+
+
+def with_asides(family: FreeFamily, spots: list[Said], frames: int) -> list[Said]:
+    """What lies between the fillers is an aside, unless it is only the blur between them."""
+    gaps = np.array([0, *itertools.chain(*((span.start, span.stop) for _, span in spots)), frames]).reshape(-1, 2)
+    asides = [*(family.aside(word.column, opens=not at) for at, (word, _) in enumerate(spots)), CLOSING]
+    row = []
+    for gap, aside in zip(gaps, asides, strict=True):
+        if gap[1] - gap[0] < _LEAST_ASIDE:
+            gap[:] = gap[0] if aside.opens else gap[1] if aside == CLOSING else gap.sum() // 2
+        else:
+            row.append(Said(aside, slice(*gap.tolist())))
+    spans = gaps.ravel()[1:-1].reshape(-1, 2).tolist()
+    row += [Said(word, slice(*span)) for (word, _), span in zip(spots, spans, strict=True)]
+    return sorted(row, key=lambda said: said.span.start)
 
 
 def stretches_in(side: dict[int, list[Said]]) -> Iterator[tuple[Word | Aside, int, slice]]:

@@ -66,6 +66,7 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
         heard,
         [first_of[target] for target in targets],
         lambda: progress("Finding patterns", next(done), discovery.STEPS),
+        backwards=pairs[0].backwards,
     )
     progress("Tuning", 0, 1)
     unpractised = sorted(grammar.free.sources)[::_VETTING_EVERY][:_MOST_VETTED] if grammar.free else []

@@ -20,9 +20,9 @@ class Route(NamedTuple):
 
 
 class _Node(NamedTuple):
-    next: frozenset[int]  # the columns that may come at once; NO_COLUMN is the end
-    later: frozenset[int]  # and at all
-    owed: frozenset[int]  # those that must
+    next: frozenset[tuple[int, frozenset[int]]]  # each column that may come at once, and those that may then follow
+    may_end: bool
+    owed: frozenset[int]  # the columns that must come
     had: frozenset[int]  # those that have come, if a later one needs them
 
 
@@ -39,6 +39,12 @@ def precedences(family: FreeFamily) -> Counter[tuple[int, int]]:
     return Counter(two for order in _orders(family) for two in itertools.combinations(order, 2))
 
 
+def usual_order(family: FreeFamily) -> list[int]:
+    """The columns that the sources say, as most of them do."""
+    before, columns = precedences(family), dict.fromkeys(itertools.chain(*_orders(family)))
+    return sorted(columns, key=lambda a: sum(before[b, a] > before[a, b] for b in columns))
+
+
 class _Habits:
     """What the pairs show of each two columns. What they do not show is not allowed."""
 
@@ -47,9 +53,18 @@ class _Habits:
         uses = Counter(itertools.chain(*orders))
         touching = Counter(two for order in orders for two in itertools.pairwise([NO_COLUMN, *order, NO_COLUMN]))
         places = [NO_COLUMN, *uses]
-        self.columns = sorted(uses, key=lambda a: sum(before[b, a] > before[a, b] for b in uses))
+        self.columns = usual_order(family)
         self.after = {a: {b for b in uses if happens(before[a, b], before[a, b] + before[b, a])} for a in uses}
         self.next = {a: frozenset(b for b in places if happens(touching[a, b], 0)) for a in places}
+        # "Some" may belong to one column in "some sugar", and to its twin as soon as milk is asked for too.
+        threes = Counter(
+            (a, b, c) for x in orders for at, (a, b) in enumerate(itertools.pairwise(x)) for c in x[at + 2 :]
+        )
+        self.onward = {
+            (a, b): {c for c in uses if happens(threes[a, b, c], touching[a, b])}
+            for a, b in touching
+            if a != NO_COLUMN and not family.twins.isdisjoint((a, b))
+        }
         self.needs = {
             a: {b for b in uses if b != a and not happens(uses[a] - before[a, b] - before[b, a], uses[a])} for a in uses
         }
@@ -60,12 +75,16 @@ class _Habits:
         self.asides = {each for each in chances if happens(said[each], chances[each])}
         self.needed = {each for each in self.asides if not happens(chances[each] - said[each], chances[each])}
 
-    def beyond(self, node: _Node, column: int) -> _Node | None:
-        later = node.later & self.after[column]
-        owed = (node.owed | self.needs[column] - node.had) - {column}
+    def node(self, column: int, later: frozenset[int], owed: frozenset[int], had: frozenset[int]) -> _Node:
+        """Just after this column."""
+        steps = ((b, later & self.after[b] & self.onward.get((column, b), later)) for b in self.next[column] & later)
         wanted = set[int]().union(*(self.needs[each] for each in later))
-        at_once = self.next[column] & (later if owed else later | {NO_COLUMN})
-        return _Node(at_once, later, owed, (node.had | {column}) & wanted) if owed <= later else None
+        return _Node(frozenset(steps), not owed and NO_COLUMN in self.next[column], owed, had & wanted)
+
+    def beyond(self, node: _Node, column: int) -> _Node | None:
+        later = dict(node.next).get(column)
+        owed = (node.owed | self.needs[column] - node.had) - {column}
+        return self.node(column, later, owed, node.had | {column}) if later is not None and owed <= later else None
 
 
 def _connected(ways: list[Route]) -> list[Route]:
@@ -77,14 +96,14 @@ def _connected(ways: list[Route]) -> list[Route]:
 def routes(family: FreeFamily) -> list[Route]:
     """In the order of a usual sentence."""
     habits = _Habits(family)
-    nodes = [_Node(habits.next[NO_COLUMN], frozenset(habits.columns), habits.required, frozenset())]
+    nodes = [habits.node(NO_COLUMN, frozenset(habits.columns), habits.required, frozenset())]
     ways: dict[Route, float] = {}
     for number, node in enumerate(nodes):  # which grows
         here: Hashable = node if number else ()
-        if number and NO_COLUMN in node.next and CLOSING in habits.asides:
+        if number and node.may_end and CLOSING in habits.asides:
             ways[Route(here, None, CLOSING)] = len(habits.columns)
         for place, column in enumerate(habits.columns):
-            if column not in node.next or not (reached := habits.beyond(node, column)):
+            if not (reached := habits.beyond(node, column)):
                 continue
             if reached not in nodes:
                 nodes.append(reached)
@@ -93,6 +112,6 @@ def routes(family: FreeFamily) -> list[Route]:
             if aside in habits.asides:
                 starts.append((here, aside))
                 ways[Route(here, starts[-1], aside)] = place - 0.5 if number else -1
-            ends = [reached, None] if NO_COLUMN in reached.next and CLOSING not in habits.needed else [reached]
+            ends = [reached, None] if reached.may_end and CLOSING not in habits.needed else [reached]
             ways |= {Route(start, end, column): place for start in starts for end in ends}
     return _connected(sorted(ways, key=ways.__getitem__))

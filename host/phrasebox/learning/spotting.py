@@ -1,17 +1,16 @@
 """Where a freely worded source says each filler that its target has."""
 
-import itertools
 from collections import Counter
 
 import numpy as np
 
-from phrasebox.learning.free import CLOSING, Aside, FreeFamily, Said, Word, takes_in, ways_of_saying
+from phrasebox.learning.free import CLOSING, Aside, FreeFamily, Said, Word, takes_in, ways_of_saying, with_asides
 from phrasebox.learning.recurrence import STEP, Profiles
 from phrasebox.learning.routing import Route, precedences
 from phrasebox.learning.walking import walk
 
 _RECURS = 0.4  # of the most by which a filler's pairs stand out
-_LEAST_FILLER, _LEAST_ASIDE = 6, 4  # frames
+_LEAST_FILLER = 6  # frames
 _UNEXPLAINED = 0.6  # what a frame of no known word scores, where a usual frame scores 1
 _ASIDE_TOLL = 1.0
 _RARE = 0.02  # of the pairs
@@ -43,22 +42,7 @@ def _aligned(
     table = np.array([(start, end, *states) for (_, start, end, _), states in arcs])
     score, strides = walk(gains, table, np.array([way[3] for way, _ in arcs]), 1)
     spots = [Said(said, stride.span) for stride in strides if isinstance(said := arcs[stride.arc][0][0], Word)]
-    return score, spots and _with_asides(family, spots, len(gains))
-
-
-def _with_asides(family: FreeFamily, spots: list[Said], frames: int) -> list[Said]:
-    """What lies between the fillers is an aside, unless it is only the blur between them."""
-    gaps = np.array([0, *itertools.chain(*((span.start, span.stop) for _, span in spots)), frames]).reshape(-1, 2)
-    asides = [*(family.aside(word.column, opens=not at) for at, (word, _) in enumerate(spots)), CLOSING]
-    row = []
-    for gap, aside in zip(gaps, asides, strict=True):
-        if gap[1] - gap[0] < _LEAST_ASIDE:
-            gap[:] = gap[0] if aside.opens else gap[1] if aside == CLOSING else gap.sum() // 2
-        else:
-            row.append(Said(aside, slice(*gap.tolist())))
-    spans = gaps.ravel()[1:-1].reshape(-1, 2).tolist()
-    row += [Said(word, slice(*span)) for (word, _), span in zip(spots, spans, strict=True)]
-    return sorted(row, key=lambda said: said.span.start)
+    return score, spots and with_asides(family, spots, len(gains))
 
 
 def first_spots(family: FreeFamily, profiles: Profiles, shortlist: list[int], sources: list[np.ndarray]) -> None:

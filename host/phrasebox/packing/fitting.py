@@ -36,7 +36,7 @@ def without_speech(rules: Rules, listening: Sections) -> bytes:
 
 
 def _listening(scripts: list[Script]) -> list[Sections]:
-    """Two directions tune only the end of the encoder differently, so they share the rest, in flash and in RAM."""
+    """Two directions share one encoder in RAM. In flash, each has only the end of it that is tuned differently."""
     directions = [listening_sections(script.rules) for script in scripts]
     encoders = [sections[dictionary.ENCODER] for sections in directions]
     if len(encoders) > 1:
