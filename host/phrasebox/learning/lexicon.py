@@ -68,6 +68,12 @@ def _distilled(chains: list[np.ndarray]) -> list[np.ndarray]:
     return kept
 
 
+def _recur(rows: Rows) -> bool:
+    """Whether a few terms make up most of the tokens."""
+    common = [places for places in places_in(rows).values() if len(places) >= LEAST_TAKES]
+    return 0 < len(common) <= _MOST_TERMS and sum(map(len, common)) >= _LEAST_COMMON * sum(map(len, rows))
+
+
 def _first_rows(recordings: list[np.ndarray]) -> Rows:
     """Whole recordings cut each other into ever smaller common stretches."""
     rows = [[Token(number, slice(0, len(frames)))] for number, frames in enumerate(recordings[:_SEEDS])]
@@ -76,8 +82,11 @@ def _first_rows(recordings: list[np.ndarray]) -> Rows:
         chains = _distilled([average(each).states * (1 + (1 / _AGREEMENT - 1) / len(each)) ** 0.5 for each in groups])
         new = itertools.count(len(chains))
         walks = (_strides(frames / _AGREEMENT**0.5, chains) for frames in recordings)
-        rows = [[Token(x.arc if x.arc < len(chains) else next(new), x.span) for x in each] for each in walks]
-        bind(rows, mutual=True)
+        finer = [[Token(x.arc if x.arc < len(chains) else next(new), x.span) for x in each] for each in walks]
+        bind(finer, mutual=True)
+        if _recur(rows) and not _recur(finer):  # two words shared a term, and their average fits neither
+            break
+        rows = finer
     return rows
 
 
@@ -139,8 +148,7 @@ def rows_of(recordings: list[np.ndarray], heard: list[Heard]) -> Rows:
     """No rows, if the recordings have too little in common."""
     rows = _first_rows(recordings)
     for round in range(_ROUNDS):
-        common = [places for places in places_in(rows).values() if len(places) >= LEAST_TAKES]
-        if not 0 < len(common) <= _MOST_TERMS or sum(map(len, common)) < _LEAST_COMMON * sum(map(len, rows)):
+        if not _recur(rows):
             return []
         said = ((term, number, span) for number, row in enumerate(rows) for term, span in row)
         recordings = sharpened(said, recordings, heard)

@@ -14,7 +14,7 @@ from phrasebox.parallel import spread
 from phrasecore.encoder import EXTRAS
 
 _COPIES, _MOST_FRAMES = 12, 600_000
-_PASSES = 3
+_PASSES = 4
 _TYPICAL = 40  # drills that show how large each layer's inputs are
 _RUNS, _RUN_FRAMES = 8, 128  # in a step
 _RATE, _WARMING = 0.02, 10

@@ -9,7 +9,7 @@ import numpy as np
 from phrasebox.learning.alignment import worst_run
 from phrasebox.learning.chains import average
 from phrasebox.learning.columns import columns_of
-from phrasebox.learning.free import FreeFamily, Said, Word, fillers_in, takes_in
+from phrasebox.learning.free import Aside, FreeFamily, Said, Word, fillers_in, takes_in
 from phrasebox.learning.routing import happens
 from phrasebox.learning.tokens import LEAST_TAKES, Rows
 from phrasebox.learning.walking import along, loop, steps_in, walk
@@ -57,13 +57,17 @@ def _hops(family: FreeFamily) -> np.ndarray:
     return np.where(seen, _HABIT * np.log((uses + 1) / (counts + 1)), np.inf)
 
 
+def target_chains(family: FreeFamily, recordings: list[np.ndarray]) -> dict[Word | Aside, np.ndarray]:
+    return {
+        word: average([recordings[pair][span] for pair, span in takes]).states
+        for word, takes in takes_in(family.targets).items()
+        if len(takes) >= LEAST_TAKES
+    }
+
+
 def reread(family: FreeFamily, recordings: list[np.ndarray]) -> None:
     """Gives the family each target that its columns explain from end to end, and no other."""
-    chains = [
-        (word, average([recordings[pair][span] for pair, span in takes]).states)
-        for word, takes in takes_in(family.targets).items()
-        if isinstance(word, Word) and len(takes) >= LEAST_TAKES
-    ]
+    chains = list(target_chains(family, recordings).items())
     arcs, hops = loop([len(states) for _, states in chains]), _hops(family)
     arcs[:, :2] = [[word.column + 1] for word, _ in chains]
     every = np.concatenate([states for _, states in chains])

@@ -19,7 +19,8 @@ _MARGIN = 2  # frames, since a neighbour may have been given a word's first or l
 _OUTSIDE = 0.6  # what a frame beside a word scores, where one of its own scores 1
 _SETTLING = 2
 _WINDOW = 3  # states
-_APART, _PLAINLY_APART, _TARGET_APART = 1.2, 2.8, 3.5  # standard deviations
+_APART, _PLAINLY_APART, _TARGET_APART, _BOTH_APART = 1.2, 2.8, 3.5, 5.8  # standard deviations
+_LEAST_GAP = 0.25  # squared, between unit vectors
 _FORETOLD = 0.4
 _ALIKE = 0.68
 
@@ -85,6 +86,14 @@ def _apart(shares: np.ndarray, first: np.ndarray) -> float:
     return float((leanings[first].mean() - leanings[~first].mean()) / (spread + 1e-6))
 
 
+def _audible(shares: np.ndarray, first: np.ndarray) -> bool:
+    """Whether the halves' averages differ somewhere by as much as a sound. A steady voice shows far smaller habits."""
+    halves = shares[first], shares[~first]
+    chance = sum(half.var(0).sum(1) / max(len(half) - 1, 1) for half in halves)
+    gaps = np.square(halves[0].mean(0) - halves[1].mean(0)).sum(1) - chance
+    return bool(np.convolve(gaps, np.ones(_WINDOW)).max() > _LEAST_GAP)
+
+
 def _foretold(takes: list[_Take], first: np.ndarray) -> bool:
     sides = np.reshape([take.neighbours for take in takes], (len(takes), -1)).T
     return max(foretold(first, each.tolist()) for each in sides) > _FORETOLD
@@ -97,11 +106,14 @@ def _distinct(ones: list[_Take], others: list[_Take], *, trusting: bool) -> bool
     """
     takes = ones + others
     first = np.arange(len(takes)) < len(ones)
-    source, target = (_apart(_shares(takes, side), first) for side in SIDES)
-    doubtful = target < _TARGET_APART or _foretold(takes, first)
-    if target < _TARGET_APART / 2:
+    shares = _shares(takes, TARGET)
+    target = _apart(shares, first)
+    if target < _TARGET_APART / 2 or not _audible(shares, first):
         return False
-    return source > _PLAINLY_APART if doubtful else trusting or source > _APART
+    source = _apart(_shares(takes, SOURCE), first)
+    if target < _TARGET_APART or _foretold(takes, first):
+        return source > _PLAINLY_APART
+    return trusting or source > max(_APART, _BOTH_APART - target)
 
 
 def _halves(shares: np.ndarray) -> Iterator[np.ndarray]:
@@ -122,7 +134,8 @@ def _split(takes: list[_Take]) -> list[list[_Take]]:
             first = _leanings(kinship, first) > 0
         if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
             offers[first.tobytes()] = first
-    plain = [(_apart(target, x) + _apart(source, x), x) for x in offers.values() if not _foretold(takes, x)]
+    heard = (x for x in offers.values() if _audible(target, x) and not _foretold(takes, x))
+    plain = [(_apart(target, x) + _apart(source, x), x) for x in heard]
     apart, first = max(plain, key=lambda offer: offer[0], default=(0, np.zeros(0, bool)))
     if apart < _TARGET_APART + _APART / 3:
         return [takes]

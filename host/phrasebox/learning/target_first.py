@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from phrasebox.learning.chains import fit
 from phrasebox.learning.family import SOURCE, TARGET, Speech
-from phrasebox.learning.free import FreeFamily, stretches_in
+from phrasebox.learning.free import FreeFamily, Said, stretches_in
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.lexicon import rows_of
 from phrasebox.learning.models import sharpened
 from phrasebox.learning.recurrence import profiles
-from phrasebox.learning.rereading import families_of, reread
+from phrasebox.learning.rereading import families_of, reread, target_chains
 from phrasebox.learning.routing import routes
 from phrasebox.learning.sorting import sort_fillers
 from phrasebox.learning.spotting import Spotter, first_spots
@@ -21,7 +22,7 @@ _LEAST_PHRASES = 60
 ROUNDS = 4
 _LEAST_SEEDS, _LEAST_FOLLOWING, _NEARLY_ALL = 0.4, 0.75, 0.95  # of the pairs
 _LEAST_GIVEN_BACK = 0.6
-_MISMATCH = 5.0  # how much better other fillers fit, where a frame scores 1
+_HARDLY, _MISMATCH = 1.5, 5.0  # how much better some fillers fit than others, where a frame scores 1
 
 
 def _has_a_spine(family: FreeFamily, least: float) -> bool:
@@ -30,18 +31,32 @@ def _has_a_spine(family: FreeFamily, least: float) -> bool:
     return bool(uses.max() >= least and np.count_nonzero(uses) > 1)
 
 
-def _respot(family: FreeFamily, sources: list[np.ndarray], *, checking: bool) -> float:
+def _respot(family: FreeFamily, speech: Speech, *, checking: bool) -> float:
     """Aligns each source again. If checking, drops those that say something else; returns the share given back."""
-    spotter, ways = Spotter(family, sources), routes(family)
+    spotter, ways, chains = Spotter(family, speech[SOURCE]), routes(family), target_chains(family, speech[TARGET])
 
-    def spot(pair: int) -> tuple[list, bool]:
-        score, row = spotter.spot(pair, family.fillers(pair))
-        if not checking or (heard := spotter.hear(pair, ways)) == family.fillers(pair):
-            return row, True
-        return [] if heard and spotter.spot(pair, heard)[0] > score + _MISMATCH else row, False
+    def fit_of(pair: int, row: list[Said]) -> float:
+        return sum(fit(speech[TARGET][pair][span], chains[word]).sum() for word, span in row if word in chains)
 
-    rows, given_back = zip(*spread(spot, list(family.targets)), strict=True)
-    family.sources = {pair: row for pair, row in zip(family.targets, rows, strict=True) if row}
+    def spot(pair: int) -> tuple[list[Said], list[Said], bool]:
+        """Its source's row, its target's, and whether the source alone gives them."""
+        target, fillers = family.targets[pair], family.fillers(pair)
+        score, source = spotter.spot(pair, fillers)
+        if not checking or not (heard := spotter.hear(pair, ways)) or heard == fillers:
+            return source, target, not checking or bool(heard)
+        its_score, its_source = spotter.spot(pair, heard)
+        # The target may hardly tell two fillers apart that the source does.
+        if [word.column for word in heard] == [word.column for word in fillers] and {*heard, *fillers} <= chains.keys():
+            others = {word.column: word for word in heard}
+            its_target = [Said(others.get(word.column, word), span) for word, span in target]
+            loss = fit_of(pair, target) - fit_of(pair, its_target)
+            if loss < min(its_score - score, _HARDLY):
+                return its_source, its_target, False
+        return [] if its_score > score + _MISMATCH else source, target, False
+
+    sources, targets, given_back = zip(*spread(spot, list(family.targets)), strict=True)
+    family.targets = dict(zip(family.targets, targets, strict=True))
+    family.sources = {pair: row for pair, row in zip(family.targets, sources, strict=True) if row}
     return float(np.mean(given_back))
 
 
@@ -80,5 +95,5 @@ def free_family(
             reread(family, speech[TARGET])
         if not _has_a_spine(family, least):
             return None
-        given_back = _respot(family, speech[SOURCE], checking=round % 2 == 1)
+        given_back = _respot(family, speech, checking=round % 2 == 1)
     return family if given_back >= _LEAST_GIVEN_BACK else None

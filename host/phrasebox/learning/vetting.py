@@ -7,22 +7,29 @@ sound, so the margin between them gets a limit of its own, and the doubt is left
 import numpy as np
 
 from phrasebox.corpus.pair import Pair
-from phrasebox.learning.calibration import FIELD, QUIET, USUAL_DOUBT, Impostors
+from phrasebox.learning.calibration import FIELD, QUIET, RULED_OUT, Impostors
 from phrasebox.learning.hearing import Condition
 from phrasebox.learning.rules import Filler, Rules
 from phrasecore import refusal
+from phrasecore.kernels import search
 
+_SETTINGS = {
+    search.BEAM: 4000,  # an unusual opening must not end the search
+    search.SILENCE_COST: 110,  # or noise after the sentence is taken for an optional word
+    refusal.MISFIT_WEIGHT: 40,  # or a long sentence is refused for any slurred word
+    refusal.MARGIN_WEIGHT: 0,
+    refusal.LEAST_MARGIN: 0,
+}
 _TRIALS = {QUIET: 2, FIELD: 4}  # of each pair
-_WRONG, _LET_THROUGH = 0.025, 0.04  # of the known sentences, and of the unknown ones in either condition
+_WRONG, _LET_THROUGH = 0.025, 0.05  # of the known sentences, and of the unknown ones in either condition
 _LEAST_MARGIN = 60
 _IN_NOISE = 2  # times as much again, if the noise is as loud as the speech
 _IN_THE_FIELD = 1 + _IN_NOISE / 2
-_MOST_DOUBT = USUAL_DOUBT + 2500  # the usual limit counts on a usual margin
 
 
 def vet(rules: Rules, said: list[tuple[Filler, Pair]], unpractised: list[Pair]) -> None:
     """Set `settings` and `most_doubt`, given each filler with each pair that says it."""
-    rules.settings = {refusal.MARGIN_WEIGHT: 0, refusal.LEAST_MARGIN: 0}
+    rules.settings = dict(_SETTINGS)
     impostors = Impostors(rules, said)
     fillers: dict[Pair, list[Filler]] = {pair: [] for pair in unpractised}
     for filler, pair in impostors.trials:
@@ -35,7 +42,7 @@ def vet(rules: Rules, said: list[tuple[Filler, Pair]], unpractised: list[Pair]) 
         doubts = [impostors.doubt(own[random.integers(len(own))], pair, condition) for pair, own in trials]
         return int(np.quantile(doubts, _LET_THROUGH))
 
-    rules.most_doubt = min(_MOST_DOUBT, *map(most_doubt, _TRIALS))
+    rules.most_doubt = min(RULED_OUT - 1, *map(most_doubt, _TRIALS))
 
     def mistake(pair: Pair, condition: Condition) -> float:
         """The least margin, in quiet, that would have kept it from being said."""

@@ -76,7 +76,7 @@ def listening_sections(rules: Rules) -> Sections:
     sentences = max(pattern.sentences for pattern in patterns)
     if len(slots) > search.MOST_SLOTS or state_count >> search.STATE_BITS or sentences >= SENTENCE_LIMIT:
         raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
-    survivors = max(SURVIVORS, len(chains) * 3 // 2)
+    survivors = max(SURVIVORS, len(chains) * 3 // 2, len(slots) * 3)
     entries = sum(end - first for _, _, first, end, _ in slots)
     settings = {
         **_SETTINGS,
