@@ -1,5 +1,6 @@
 """Families to patterns: the chains that the board listens for, and the takes that it plays."""
 
+import statistics
 from collections import defaultdict
 
 from phrasebox.corpus.pair import Recording
@@ -30,10 +31,18 @@ class Assembler:
     def _best_piece(self, takes: list[tuple[Family, int, int]], home: Family, step: int) -> Piece:
         """The clearest take, from this very place if there is one, or else from one with the same intonation."""
 
+        def length(take: tuple[Family, int, int]) -> int:
+            family, its_step, pair = take
+            span = family.span(TARGET, pair, its_step)
+            return span.stop - span.start
+
+        usual = statistics.median(map(length, takes))
+
         def merit(take: tuple[Family, int, int]) -> tuple[bool, bool, float]:
             family, its_step, pair = take
             reading = self._grammar.readings[pair]
             clearness = reading.likeness[TARGET, its_step] - reading.misfits[TARGET, its_step] / 10
+            clearness -= abs(length(take) - usual) / usual  # an odd length is likely a bad cut
             same_tune = ((family, its_step) in self._endings) == ((home, step) in self._endings)
             return (family, its_step) == (home, step), same_tune, clearness
 
