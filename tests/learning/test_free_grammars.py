@@ -7,6 +7,12 @@ import pytest
 from voices import Speaker, record, speak, words_said
 
 import phrasebox
+from phrasebox.contents import DictionaryFile
+from phrasebox.corpus.audio import wav_bytes
+from phrasebox.corrections.locating import Locator
+from phrasebox.corrections.marks import filler_mark
+from phrasebox.origins import read_origins
+from phrasebox.packing.bars import Bar
 
 SPEAKERS = [Speaker(), Speaker(0.7, 0.94, 0.9), Speaker(1.15, 1.05, 1.15)]
 OPENINGS = ["", "please", "could we"]
@@ -29,9 +35,13 @@ def order(random):
 
 
 class Book:
-    def __init__(self, folder, pairs, speakers, **options):
+    def __init__(self, folder, pairs, speakers, retaken=0, **options):
         self.folder, self._speakers, self._random = folder, speakers, np.random.default_rng(99)
         self.table, self._labels = record(folder, pairs, speakers=speakers)
+        for number in range(retaken):
+            again = speak(pairs[number][0], "source", self._random)
+            (folder / f"again{number}.wav").write_bytes(wav_bytes(again))
+            self.table.write_text(self.table.read_text() + f"again{number}.wav,target{number}.wav,\n")
         self.summary = phrasebox.learn(self.table, folder / "book.pbd", **options)
         self.phrasebook = phrasebox.Phrasebook(folder / "book.pbd")
 
@@ -111,9 +121,19 @@ def test_the_report_shows_the_optional_slots(canteen):
     assert "the slot is left out" in report.page.read_text("utf-8")
 
 
+def test_a_marked_filler_is_found_again_and_nothing_else(canteen):
+    origins = read_origins(DictionaryFile(canteen.folder / "book.pbd"))[0]
+    pattern = len(origins.patterns) - 1
+    slot = origins.patterns[pattern].sayings[0]
+    mark = filler_mark(origins, origins.slots(pattern)[slot][1], "a side")
+    assert Locator(origins).bars(mark) == {Bar(pattern, ((slot, 1),))}
+
+
 def test_a_pattern_may_be_all_slots_with_one_class_in_two_of_them(tmp_path):
     every = [(f"{a} {food} {b}", f"{b} {a} {food}") for a in TOWNS for b in TOWNS for food in FOODS if a != b]
     pairs = [every[number] for number in np.random.default_rng(0).permutation(len(every))]
-    book = Book(tmp_path, pairs[:64], SPEAKERS[:1])
-    assert book.summary.sentences - book.summary.phrases == 5 * 4 * 5
+    book = Book(tmp_path, pairs[:64], SPEAKERS[:1], retaken=8, max_size=300_000)
+    assert (book.summary.pairs, book.summary.mismatched) == (72, [])
+    assert (book.summary.phrases, book.summary.sentences) == (0, 5 * 4 * 5)
+    assert book.summary.flash_bytes <= 300_000
     book.assert_generalises(pairs[64:])

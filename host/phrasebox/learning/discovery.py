@@ -145,8 +145,10 @@ def discover(
     if phrases <= LEAST_PAIRS:
         return Grammar()
     speech = [evened([each.sounds[0] for each in heard[side]]) for side in SIDES]
-    recorded = slice(None, None, -1 if backwards else 1)
-    free = target_first.free_family(speech[recorded], heard[recorded], _shortlist(speech, phrases), tick)
-    if free and backwards:
-        free = mirrored(free)
+    shortlist = _shortlist(speech, phrases)
+    if backwards:
+        free = target_first.free_family(speech[::-1], heard[::-1], list(range(len(firsts))), shortlist, tick)
+        free = free and mirrored(free)
+    else:
+        free = target_first.free_family(speech, heard, firsts, shortlist, tick)
     return _beside(free, speech, heard, firsts) if free else _ordered(speech, heard, firsts, tick)

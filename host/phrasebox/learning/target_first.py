@@ -75,11 +75,14 @@ def _first_family(vectors: list[np.ndarray], heard: list[Heard], shortlist: list
 
 
 def free_family(
-    speech: Speech, heard: list[list[Heard]], shortlist: list[int], tick: Callable[[], None]
+    speech: Speech, heard: list[list[Heard]], firsts: list[int], shortlist: list[int], tick: Callable[[], None]
 ) -> FreeFamily | None:
-    """Only the shortlist is compared all with all."""
-    least = _LEAST_FOLLOWING * len(speech[TARGET])
-    family = _first_family(speech[TARGET], heard[TARGET], shortlist) if len(shortlist) >= _LEAST_PHRASES else None
+    """Only the shortlist is compared all with all. Further takes of a target join last, as they add nothing to it."""
+    phrases = len(set(firsts))
+    least = _LEAST_FOLLOWING * phrases
+    if len(shortlist) < _LEAST_PHRASES:
+        return None
+    family = _first_family(speech[TARGET][:phrases], heard[TARGET][:phrases], shortlist)
     if not family or not _has_a_spine(family, least):
         return None
     first_spots(family, profiles([speech[SOURCE][pair] for pair in shortlist]), shortlist, speech[SOURCE])
@@ -92,8 +95,12 @@ def free_family(
         speech = [sharpened(stretches_in(rows), vectors, its_heard) for rows, vectors, its_heard in sides]
         if round:
             sort_fillers(family, speech, numbers)
-            reread(family, speech[TARGET])
+            reread(family, speech[TARGET][:phrases])
         if not _has_a_spine(family, least):
             return None
+        if round == ROUNDS - 1:
+            family.targets |= {
+                take: family.targets[first] for take, first in enumerate(firsts) if first in family.targets
+            }
         given_back = _respot(family, speech, checking=round % 2 == 1)
     return family if given_back >= _LEAST_GIVEN_BACK else None
