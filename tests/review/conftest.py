@@ -52,7 +52,8 @@ def browser():
     program = next(filter(None, map(shutil.which, names)), None)
     if not program:
         pytest.skip("Install Chromium, or name it in PHRASEBOX_CHROMIUM, to test the report's page.")
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "process_cpu_count", lambda: 1)  # a fork beside Playwright's thread could deadlock
         yield playwright.chromium.launch(executable_path=program)
 
 
