@@ -20,6 +20,8 @@ from phrasebox.parallel import spread
 
 _LEAST_PHRASES = 60
 ROUNDS = 4
+_STARTS = 3
+_COLUMN_COST = 8  # in fillers
 _LEAST_SEEDS, _LEAST_FOLLOWING, _NEARLY_ALL = 0.4, 0.75, 0.95  # of the pairs
 _LEAST_GIVEN_BACK = 0.6
 _HARDLY, _MISMATCH = 1.5, 5.0  # how much better some fillers fit than others, where a frame scores 1
@@ -74,6 +76,21 @@ def _first_family(vectors: list[np.ndarray], heard: list[Heard], shortlist: list
     return max(tried, key=lambda family: len(family.targets), default=None)
 
 
+def _best_start(vectors: list[np.ndarray], heard: list[Heard], shortlist: list[int]) -> FreeFamily | None:
+    """The cuts depend on which targets come first. Of several tries, the one that explains most with least."""
+
+    def cost(family: FreeFamily) -> float:
+        words = {word for pair in family.targets for word in family.fillers(pair)}
+        return _COLUMN_COST * len({word.column for word in words}) + len(words) - len(family.targets) / 2
+
+    turns = (np.roll(shortlist, turn * len(shortlist) // _STARTS).tolist() for turn in range(_STARTS))
+    tries = (_first_family(vectors, heard, each) for each in turns)
+    first = next(tries)
+    if not first or not _has_a_spine(first, _LEAST_SEEDS * len(shortlist)):
+        return None
+    return min(filter(None, (first, *tries)), key=cost)
+
+
 def free_family(
     speech: Speech, heard: list[list[Heard]], firsts: list[int], shortlist: list[int], tick: Callable[[], None]
 ) -> FreeFamily | None:
@@ -82,7 +99,7 @@ def free_family(
     least = _LEAST_FOLLOWING * phrases
     if len(shortlist) < _LEAST_PHRASES:
         return None
-    family = _first_family(speech[TARGET][:phrases], heard[TARGET][:phrases], shortlist)
+    family = _best_start(speech[TARGET][:phrases], heard[TARGET][:phrases], shortlist)
     if not family or not _has_a_spine(family, least):
         return None
     first_spots(family, profiles([speech[SOURCE][pair] for pair in shortlist]), shortlist, speech[SOURCE])
