@@ -59,6 +59,7 @@ def doubt(
         return None
     # A wrong word raises the mean cost of a short phrase, but shows in a sentence only as a misfit.
     length = min(length, _SENTENCE)
+    clearance = min(clearance, _QUIET - length * 5 // 12)  # two takes of a sentence differ somewhere, even in quiet
     return (
         settings[COST_WEIGHT] * cost
         - settings[EXPECTED_WEIGHT] * expected

@@ -66,3 +66,11 @@ def test_length_counts_only_up_to_a_sentence(weight):
 )
 def test_a_press_that_opens_well_above_the_background_keeps_a_fifth_of_its_margin(depth, clearance, margin):
     assert refusal.opening_margin(500, depth, clearance) == margin
+
+
+def test_quiet_makes_a_misfit_count_for_more_in_a_word_but_not_in_a_sentence():
+    def gain(length):
+        quiet, noisy = (doubt(refusal.MISFIT_WEIGHT, length=length, clearance=each) for each in (QUIET, 34))
+        return quiet - noisy
+
+    assert gain(12) > 0 == gain(48)

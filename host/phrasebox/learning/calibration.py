@@ -16,7 +16,7 @@ from phrasecore.dictionary import Dictionary
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 
-USUAL_DOUBT = 5700  # lets about one unknown phrase in twenty-five through, over many phrasebooks
+USUAL_DOUBT = 5550  # lets about one unknown phrase in twenty-five through, over many phrasebooks
 QUIET, FIELD = Condition(100, 45, room=False), Condition(100, 10, room=True)
 _MOST_TRIALS = 120
 _TRUST = 0.3
