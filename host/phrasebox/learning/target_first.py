@@ -21,7 +21,6 @@ from phrasebox.parallel import spread
 _LEAST_PHRASES = 60
 ROUNDS = 4
 _STARTS = 3
-_COLUMN_COST = 8  # in fillers
 _LEAST_SEEDS, _LEAST_FOLLOWING, _NEARLY_ALL = 0.4, 0.75, 0.95  # of the pairs
 _LEAST_GIVEN_BACK = 0.6
 _HARDLY, _MISMATCH = 1.5, 5.0  # how much better some fillers fit than others, where a frame scores 1
@@ -77,18 +76,21 @@ def _first_family(vectors: list[np.ndarray], heard: list[Heard], shortlist: list
 
 
 def _best_start(vectors: list[np.ndarray], heard: list[Heard], shortlist: list[int]) -> FreeFamily | None:
-    """The cuts depend on which targets come first. Of several tries, the one that explains most with least."""
+    """The cuts depend on which targets come first, and a word cut in two makes a column too many.
 
-    def cost(family: FreeFamily) -> float:
-        words = {word for pair in family.targets for word in family.fillers(pair)}
-        return _COLUMN_COST * len({word.column for word in words}) + len(words) - len(family.targets) / 2
+    Fewer terms are no merit: two fillers that share one are a wrong translation.
+    """
+
+    def columns(family: FreeFamily) -> int:
+        return len({word.column for pair in family.targets for word in family.fillers(pair)})
 
     turns = (np.roll(shortlist, turn * len(shortlist) // _STARTS).tolist() for turn in range(_STARTS))
     tries = (_first_family(vectors, heard, each) for each in turns)
     first = next(tries)
     if not first or not _has_a_spine(first, _LEAST_SEEDS * len(shortlist)):
         return None
-    return min(filter(None, (first, *tries)), key=cost)
+    others = (each for each in tries if each and len(each.targets) >= _NEARLY_ALL * len(first.targets))
+    return min((first, *others), key=columns)
 
 
 def free_family(
