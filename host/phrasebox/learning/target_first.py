@@ -19,6 +19,7 @@ from phrasebox.learning.spotting import Spotter, first_spots
 from phrasebox.parallel import spread
 
 _LEAST_PHRASES = 60
+_LEAST_FRAMES = 36  # of a usual source; any cut of a single word seems to fit some of its pairs
 ROUNDS = 4
 _STARTS = 3
 _LEAST_SEEDS, _LEAST_FOLLOWING, _NEARLY_ALL = 0.4, 0.75, 0.95  # of the pairs
@@ -99,7 +100,7 @@ def free_family(
     """Only the shortlist is compared all with all. Further takes of a target join last, as they add nothing to it."""
     phrases = len(set(firsts))
     least = _LEAST_FOLLOWING * phrases
-    if len(shortlist) < _LEAST_PHRASES:
+    if len(shortlist) < _LEAST_PHRASES or np.median([*map(len, speech[SOURCE])]) < _LEAST_FRAMES:
         return None
     family = _best_start(speech[TARGET][:phrases], heard[TARGET][:phrases], shortlist)
     if not family or not _has_a_spine(family, least):
