@@ -63,6 +63,7 @@ def _term(decoder: Decoder, chosen: str) -> float:
     """The doubt of the last press if only one sign counted."""
     for name in WEIGHTS:
         decoder.search[getattr(refusal, f"{name}_WEIGHT")] = _FINE * (name == chosen)
+    decoder.search[refusal.QUIET_WEIGHT] = 0
     decoder.verdict()
     return np.nan if decoder.doubt is None else decoder.doubt / _FINE
 

@@ -19,10 +19,12 @@ MOST_MISFIT = const(15)
 LEAST_MARGIN = const(16)
 MOST_STRAY = const(17)
 NOISE_MARGIN = const(18)  # added to the least margin at no clearance
+QUIET_WEIGHT = const(19)  # adds to the doubt of a short phrase in quiet, where a true match fits better
 
 _DECISIVE_MARGIN = const(900)
 _SENTENCE = const(48)  # frames of full weight, from which speech counts as a whole sentence
 _ABOVE_BACKGROUND = const(19)  # levels
+_NOISY = const(28)  # the clearance of speech about 10 dB above noise
 _QUIET = const(54)  # the clearance at which noise excuses nothing
 
 
@@ -59,12 +61,13 @@ def doubt(
         return None
     # A wrong word raises the mean cost of a short phrase, but shows in a sentence only as a misfit.
     length = min(length, _SENTENCE)
-    clearance = min(clearance, _QUIET - length * 5 // 12)  # two takes of a sentence differ somewhere, even in quiet
+    capped = min(clearance, _QUIET - length * 5 // 12)  # two takes of a sentence differ somewhere, even in quiet
     return (
         settings[COST_WEIGHT] * cost
         - settings[EXPECTED_WEIGHT] * expected
-        + settings[MISFIT_WEIGHT] * _root(misfit) * (16 + clearance) * length // (16 * _SENTENCE)
+        + settings[MISFIT_WEIGHT] * _root(misfit) * (16 + capped) * length // (16 * _SENTENCE)
         - settings[MARGIN_WEIGHT] * _root(min(margin, _DECISIVE_MARGIN))
         + settings[BREVITY_WEIGHT] * (_SENTENCE - length)
+        + settings[QUIET_WEIGHT] * max(clearance - _NOISY, 0) * (_SENTENCE - length) // _SENTENCE
         + settings[STRAY_WEIGHT] * stray // 16
     )

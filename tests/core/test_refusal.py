@@ -74,3 +74,8 @@ def test_quiet_makes_a_misfit_count_for_more_in_a_word_but_not_in_a_sentence():
         return quiet - noisy
 
     assert gain(12) > 0 == gain(48)
+
+
+@pytest.mark.parametrize(("clearance", "length", "added"), [(QUIET, 24, 39), (QUIET, 48, 0), (20, 24, 0)])
+def test_only_a_short_phrase_in_quiet_must_fit_better(clearance, length, added):
+    assert doubt(refusal.QUIET_WEIGHT, clearance=clearance, length=length) == added

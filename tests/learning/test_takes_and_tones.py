@@ -54,3 +54,9 @@ def test_more_takes_of_a_phrase_make_nothing_worse(tmp_path, more_takes):
     assert sum(after[:5]) >= sum(before[:5])
     assert sum(after) >= sum(before) > len(trials) / 2
     assert meaning(books[1], "stranger") is None
+
+
+def test_unrelated_words_make_no_pattern_because_their_translations_share_words(tmp_path):
+    pairs = [(f"word{number}", f"digit{number // 8} digit{number % 8}") for number in range(64)]
+    summary = phrasebox.learn(record(tmp_path, pairs)[0], tmp_path / "book.pbd")
+    assert (summary.phrases, summary.patterns) == (64, 0)
