@@ -16,7 +16,7 @@ from phrasecore.dictionary import Dictionary
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 
-USUAL_DOUBT = 5750  # lets about one unknown phrase in twenty-five through, over many phrasebooks
+USUAL_DOUBT = 5550  # lets about one unknown phrase in twenty-five through, over many phrasebooks
 QUIET, FIELD = Condition(100, 45, room=False), Condition(100, 10, room=True)
 _MOST_TRIALS = 120
 _TRUST = 0.3
@@ -82,7 +82,7 @@ def _most_doubt(impostors: Impostors) -> int:
     if len(doubts) < 1 / _LET_THROUGH:
         return USUAL_DOUBT
     trust = _TRUST * (len(doubts) / (2 * _MOST_TRIALS)) ** 2
-    return USUAL_DOUBT + int(np.clip(trust * (np.quantile(doubts, _LET_THROUGH) - _USUAL_IMPOSTOR), -550, 800))
+    return USUAL_DOUBT + int(np.clip(trust * (np.quantile(doubts, _LET_THROUGH) - _USUAL_IMPOSTOR), -300, 800))
 
 
 def _alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:

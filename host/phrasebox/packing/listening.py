@@ -24,7 +24,7 @@ _SETTINGS = {
     refusal.MARGIN_WEIGHT: 142,
     refusal.BREVITY_WEIGHT: 141,
     refusal.STRAY_WEIGHT: 121,
-    refusal.QUIET_WEIGHT: 28,  # chosen, like the limits, and not fitted
+    refusal.QUIET_WEIGHT: 18,  # chosen, like the limits, and not fitted
     refusal.MOST_MISFIT: 550,
     refusal.LEAST_MARGIN: 110,
     refusal.MOST_STRAY: 380,
