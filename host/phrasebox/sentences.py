@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from phrasebox.corpus.pair import Pair, Recording
-from phrasebox.learning.frames import hops
 from phrasebox.learning.hearing import as_pressed
 from phrasebox.origins import SAMPLES_A_MS, Origins, Stretch
+from phrasebox.pressing import press
 from phrasecore.decoder import TRANSLATED
 from phrasecore.translator import Translator
 
@@ -23,10 +23,7 @@ class Sentence(NamedTuple):
 
 def sentence_heard(translator: Translator, origins: Origins, samples: np.ndarray) -> Sentence | None:
     """What the board takes a recording for, whether or not it may say that."""
-    translator.start()
-    for hop in hops(as_pressed(samples, np.random.default_rng(0))):
-        translator.push(hop)
-    translator.finish()
+    press(translator, as_pressed(samples, np.random.default_rng(0)))
     decoder = translator.decoder
     if decoder.verdict() != TRANSLATED:
         return None

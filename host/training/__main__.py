@@ -9,16 +9,15 @@ from phrasebox.files import write_atomically
 from training.clips import audio_files, read
 from training.distil import distil
 from training.lessons import Lessons, degraded_copy
+from training.options import Folder, noise_option
 from training.teacher import Teacher, answers
 
 SIZES = {"large": (112, 1), "small": (64, 1 / 3)}  # hidden units, and the share of the steps that they can use
 
-Folder = click.Path(exists=True, file_okay=False, path_type=Path)
-
 
 @click.command()
 @click.argument("speech", nargs=-1, required=True, type=Folder)
-@click.option("--noise", required=True, type=Folder, help="A folder of recordings with no speech.")
+@noise_option
 @click.option("--out", required=True, type=Folder, help="Where to write large.bin and small.bin.")
 @click.option("--copies", default=4, type=click.IntRange(1), show_default=True, help="Degraded copies of each clip.")
 @click.option("--steps", default=36000, type=click.IntRange(3), show_default=True)

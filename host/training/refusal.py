@@ -10,7 +10,6 @@ from scipy import optimize, special
 
 from phrasebox.corpus.pair import Recording
 from phrasebox.learning.degrade import babble, degrade, excerpt
-from phrasebox.learning.frames import hops
 from phrasebox.learning.hearing import as_pressed, hear
 from phrasebox.learning.listeners import listeners_of
 from phrasebox.learning.models import Key
@@ -18,18 +17,18 @@ from phrasebox.learning.network import shipped_network
 from phrasebox.learning.rules import Piece, Rules
 from phrasebox.packing.fitting import without_speech
 from phrasebox.packing.listening import listening_sections
+from phrasebox.pressing import press
 from phrasecore import refusal
 from phrasecore.decoder import Decoder
 from phrasecore.dictionary import Dictionary
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 from training.clips import audio_files, read
+from training.options import Folder, noise_option
 
 WEIGHTS = ("COST", "EXPECTED", "MISFIT", "MARGIN", "BREVITY", "STRAY")
 _COST_WEIGHT = 60  # sets the scale
 _FINE = 256
-
-Folder = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 def taught(book: Path) -> tuple[bytes, list[Key]]:
@@ -73,10 +72,7 @@ def trials(book: Path, noises: list[np.ndarray]) -> Iterator[list[float]]:
     packed, phrases = taught(book)
     translator = Translator(Dictionary(io.BytesIO(packed)), Kernels())
     for phrase, samples in asked(book, noises):
-        translator.start()
-        for hop in hops(samples):
-            translator.push(hop)
-        translator.finish()
+        press(translator, samples)
         if translator.decoder.doubt is not None:
             right = phrases[translator.decoder.sentence] == phrase
             yield [right, *(_term(translator.decoder, name) for name in WEIGHTS)]
@@ -98,7 +94,7 @@ def fitted(kinds: list[np.ndarray]) -> np.ndarray:
 
 @click.command()
 @click.argument("kinds", nargs=-1, required=True, type=Folder)
-@click.option("--noise", required=True, type=Folder, help="A folder of recordings with no speech.")
+@noise_option
 def main(kinds: tuple[Path, ...], noise: Path) -> None:
     """Each of the KINDS folders holds BOOK/taught/PHRASE/ and BOOK/asked/PHRASE/. Ask untaught phrases too."""
     books = [[path.parent for path in sorted(kind.glob("*/taught"))] for kind in kinds]

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from phrasebox.contents import DictionaryFile
 from phrasebox.corpus.audio import read_audio
-from phrasebox.learning.frames import hops
+from phrasebox.pressing import press
 from phrasecore.kernels import Kernels
 from phrasecore.refusal import MOST_DOUBT
 from phrasecore.translator import Translator
@@ -38,10 +38,7 @@ def trials(judge, suite, book, work, condition):
     translator = Translator(file.open(), Kernels())
     limit, translator.decoder.search[MOST_DOUBT] = translator.decoder.search[MOST_DOUBT], 1 << 30
     for query in map(json.loads, (work / f"{condition}.jsonl").read_text().splitlines()):
-        translator.start()
-        for hop in hops(np.pad(read_audio(Path(query["input"]), 20), (0, 319))):
-            translator.push(hop)
-        translator.finish()
+        press(translator, np.pad(read_audio(Path(query["input"]), 20), (0, 319)))
         spans = [file.spans[piece] for piece in translator.pieces]
         pieces = [(originals[span.recording], span.start, span.end) for span in spans]
         known = query["expect"] is not None
