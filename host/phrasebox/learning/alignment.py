@@ -61,25 +61,6 @@ def best_through(likeness: np.ndarray, lengths: np.ndarray, steps: np.ndarray) -
 
 
 @numba.njit(cache=True, nogil=True)
-def common_stretch(gains: np.ndarray) -> tuple[int, int]:
-    """The first and end rows of the best local alignment between rows and columns."""
-    rows, columns = gains.shape
-    scores, firsts = np.zeros((rows + 1, columns + 1)), np.zeros((rows + 1, columns + 1), np.int64)
-    best, found = 0.0, (0, 0)
-    for row in range(rows):
-        for column in range(columns):
-            gain = gains[row, column]
-            score, first = scores[row, column] + gain, firsts[row, column] if scores[row, column] > 0 else row
-            for at in ((row, column + 1), (row + 1, column)):
-                if scores[at] > 0 and scores[at] + min(gain, gain / 2) - 0.05 > score:
-                    score, first = scores[at] + min(gain, gain / 2) - 0.05, firsts[at]
-            scores[row + 1, column + 1], firsts[row + 1, column + 1] = max(score, 0), first
-            if score > best:
-                best, found = score, (first, row + 1)
-    return found
-
-
-@numba.njit(cache=True, nogil=True)
 def warp(likeness: np.ndarray) -> np.ndarray:
     """The likeness in each cell of the best path from corner to corner, when neither side has to be the longer."""
     rows, columns = likeness.shape

@@ -8,20 +8,20 @@ import numpy as np
 
 from phrasebox.learning import target_first
 from phrasebox.learning.adaptation import evened
+from phrasebox.learning.analogy import analogues
 from phrasebox.learning.family import LEAST_PAIRS, SIDES, SOURCE, Family, Slot, Speech
 from phrasebox.learning.free import FreeFamily
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.linking import link
 from phrasebox.learning.mirroring import mirrored
-from phrasebox.learning.mismatches import is_mismatched
+from phrasebox.learning.mismatches import mismatched
 from phrasebox.learning.outlining import Outliner
-from phrasebox.learning.parsing import Reading
+from phrasebox.learning.parsing import MOST_MISFIT, Parser, Reading
 from phrasebox.learning.parts import find_parts
 from phrasebox.learning.recurrence import profiles
-from phrasebox.learning.refinement import MOST_MISFIT, ROUNDS, refine
+from phrasebox.learning.refinement import ROUNDS, refine
 from phrasebox.learning.sharing import drop_contradictions, slot_fillers, useful
 from phrasebox.learning.sketching import sketch
-from phrasebox.parallel import spread
 
 _TRIES = 3
 _WORTH_A_TRY = 0.04  # new pairs, as a share of those that must be refined again with them
@@ -88,6 +88,17 @@ def _pairs_in(families: list[Family]) -> int:
     return sum(len(family.parses) for family in families)
 
 
+def _by_analogy(families: list[Family], parser: Parser, phrases: int) -> list[Family]:
+    """These may take a pair from its family if it has a filler of its own there, which could be several words."""
+    settled = {n for family in families for n, parse in family.parses.items() if not parser.unvouched(parse, n)}
+    found = analogues(sorted(set(range(phrases)) - settled), families, parser)
+    taken = set().union(*(family.parses for family in found))
+    for family in families:
+        family.parses = {pair: parse for pair, parse in family.parses.items() if pair not in taken}
+    families[:] = [family for family in families if family.parses]
+    return found
+
+
 def _ordered(speech: Speech, heard: list[list[Heard]], firsts: list[int], tick: Callable[[], None]) -> Grammar:
     """The patterns that say each of their slots in turn."""
     phrases = len(set(firsts))
@@ -96,13 +107,15 @@ def _ordered(speech: Speech, heard: list[list[Heard]], firsts: list[int], tick: 
     proposals = _Proposals(speech, _shortlist(speech, phrases), tick)
     families: list[Family] = []
     numbers = itertools.count(10**6)
+    parser = None
     for _ in range(_TRIES):
-        new = proposals.beside(families, numbers)
-        if _pairs_in(new) <= _WORTH_A_TRY * _pairs_in(families):
+        analogous = _by_analogy(families, parser, phrases) if parser else []
+        new = proposals.beside(families + analogous, numbers)
+        if not analogous and _pairs_in(new) <= _WORTH_A_TRY * _pairs_in(families):
             break
-        families += new
+        families += analogous + new
         parser, readings = refine(families, speech, heard, phrases, numbers, tick)
-    if not families:
+    if not families or not parser:
         return Grammar()
     drop_contradictions(families, parser)
     families = useful(families, parser)
@@ -113,8 +126,7 @@ def _ordered(speech: Speech, heard: list[list[Heard]], firsts: list[int], tick: 
                 family.parses[take], readings[take] = reading.parse, reading
     fillers = slot_fillers(families, parser)
     left = sorted(set(range(len(firsts))).difference(*(family.parses for family in families)))
-    verdicts = spread(lambda pair: is_mismatched(pair, families, fillers, parser), left if families else [])
-    return Grammar(families, fillers, readings, mismatched=set(itertools.compress(left, verdicts)))
+    return Grammar(families, fillers, readings, mismatched=mismatched(left, families, fillers, parser))
 
 
 def _beside(free: FreeFamily, speech: Speech, heard: list[list[Heard]], firsts: list[int]) -> Grammar:
@@ -130,8 +142,8 @@ def _beside(free: FreeFamily, speech: Speech, heard: list[list[Heard]], firsts: 
     for family in grammar.families:
         family.parses = {rest[number]: parse for number, parse in family.parses.items()}
     readings = {rest[number]: reading for number, reading in grammar.readings.items()}
-    mismatched = {rest[number] for number in grammar.mismatched} | free.mismatched
-    return Grammar(grammar.families, grammar.fillers, readings, free, mismatched)
+    named = {rest[number] for number in grammar.mismatched} | free.mismatched
+    return Grammar(grammar.families, grammar.fillers, readings, free, named)
 
 
 def discover(

@@ -1,83 +1,145 @@
-"""Where a filler begins and ends: it takes in all that varies in any pattern, and nothing that one pattern lacks."""
+"""Where a filler begins and ends. Any cut will do, as long as all takes of a part are cut at the same sound.
+
+One cut cannot move alone: "the" must join a class's fillers in all its slots, or in none. So all are solved together.
+"""
 
 import itertools
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numba
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
 
-from phrasebox.learning.alignment import common_stretch
-from phrasebox.learning.family import LEAST_WORD_FRAMES, SIDES, UNKNOWN, Family, Slot, Speech, classes
+from phrasebox.learning.family import LEAST_WORD_FRAMES, SIDES, UNKNOWN, Family, Speech
+from phrasebox.learning.models import Key, steps_of
 
-_REACH = 14  # frames beyond its present cuts
+_REACH = 14  # frames beyond the present cuts
+_PARTNERS = 5  # takes with which each is compared
+_NEAR = 4  # frames
+_MOST_LONGER = 1.8  # times; more, and two takes are not of one part
+_HABIT, _TOUCH, _FIRM = 0.02, 1.0, 100.0  # the weights of wishes, where a take's comparisons have 1 in all
+_BOUNDS = 0.12, 0.4  # for fixed words and for fillers; low, since the same sound often fails to match
+_SOLVINGS = 12
 _BALANCE_REACH = 6
 _LEAST_TO_BALANCE = 20  # pairs
-_COMPARISONS = 12  # between two slots
 
 
-def _takes(slot: Slot, side: int) -> dict[int, list[tuple[int, slice]]]:
-    family, number = slot
-    takes = defaultdict(list)
-    for pair, parse in family.parses.items():
-        if parse.fillers[number] != UNKNOWN:
-            takes[parse.fillers[number]].append((pair, family.span(side, pair, family.step(side, number))))
-    return takes
+class _Take(NamedTuple):
+    pair: int
+    cut: int  # the number of the cut at which it begins; it ends at the next
+    bound: float  # how much it matters that it hold nothing that other takes lack
 
 
-def _growth(slot: Slot, other: Slot, side: int, recordings: list[np.ndarray], alike: float) -> list:
-    """How far past the cuts here reach the other slot's fillers as cut, and all that the two have in common."""
-    ours, theirs = _takes(slot, side), _takes(other, side)
-    shared = sorted(ours.keys() & theirs.keys())
-    found = []
-    for turn in range(min(_COMPARISONS, sum(max(len(ours[n]), len(theirs[n])) for n in shared))):
-        filler, lap = shared[turn % len(shared)], turn // len(shared)
-        (pair, span), (partner, its_span) = (takes[filler][lap % len(takes[filler])] for takes in (ours, theirs))
-        start = max(span.start - _REACH, 0)
-        here = recordings[pair][start : span.stop + _REACH]
-        theres = [recordings[partner][max(its_span.start - reach, 0) : its_span.stop + reach] for reach in (0, _REACH)]
-        stretches = [common_stretch(here @ there.T - np.float32(alike)) for there in theres]
-        found.append([(span.start - start - first, start + end - span.stop) for first, end in stretches])
-    return found
+class _Wish(NamedTuple):
+    """That one cut lie `frames` after another, or at least so many. Cut 0 is at frame 0 of every recording."""
+
+    later: int
+    earlier: int
+    frames: float
+    weight: float
+    at_least: bool = False
 
 
-def _move(family: Family, side: int, growths: dict[int, np.ndarray]) -> None:
-    lengths = family.lengths(side)
-    shifts = np.zeros(len(lengths) + 1)
-    for step, (before, after) in growths.items():
-        shifts[step], shifts[step + 1] = -before, after
-    for step in range(0, len(lengths), 2):
-        # Where fixed words vanish, the two fillers meet halfway.
-        vanishes = lengths[step] + shifts[step + 1] - shifts[step] < LEAST_WORD_FRAMES
-        for parse in family.parses.values():
-            cuts = parse.cuts[side]
-            ends = np.clip(cuts[step : step + 2] + shifts[step : step + 2], 0, cuts[-1])
-            if vanishes:
-                ends[:] = 0 if step == 0 else cuts[-1] if step == len(lengths) - 1 else ends.mean()
-            cuts[step : step + 2] = np.rint(ends)
+@numba.njit(cache=True, nogil=True)
+def _common_path(gains: np.ndarray) -> np.ndarray:
+    """The corners, as row and column, of the cells along the best local alignment."""
+    rows, columns = gains.shape
+    scores, moves = np.zeros((rows + 1, columns + 1), np.float32), np.zeros((rows + 1, columns + 1), np.int8)
+    for row in range(rows):
+        for column in range(columns):
+            gain = gains[row, column]
+            score, move = scores[row, column] + gain, 0
+            down, across = scores[row, column + 1], scores[row + 1, column]
+            sideways = max(down, across) + min(gain, gain / 2) - 0.05
+            if max(down, across) > 0 and sideways > score:
+                score, move = sideways, 1 if down > across else 2
+            scores[row + 1, column + 1], moves[row + 1, column + 1] = max(score, 0), move
+    row, column = divmod(scores.argmax(), columns + 1)
+    path = [(row, column)]
+    while scores[row, column] > 0:
+        move = moves[row, column]
+        row, column = row - (move != 2), column - (move != 1)
+        path.append((row, column))
+    return np.array(path[::-1])
+
+
+def _agreements(
+    takes: tuple[_Take, _Take], cuts: np.ndarray, recordings: list[np.ndarray], alike: float, weight: float
+) -> Iterator[_Wish]:
+    """Two takes of a part are cut at the same sound, and within what they have in common."""
+    starts = np.array([take.cut for take in takes])
+    firsts, lengths = np.maximum(cuts[starts] - _REACH, 0), cuts[starts + 1] - cuts[starts]
+    one, other = (recordings[x.pair][first : cuts[x.cut + 1] + _REACH] for x, first in zip(takes, firsts, strict=True))
+    path = _common_path(one @ other.T - np.float32(alike)) + firsts
+    shared = np.minimum(path[-1], cuts[starts + 1]) - np.maximum(path[0], cuts[starts])
+    if shared.min() < lengths.min() / 2 or lengths.max() > _MOST_LONGER * lengths.min() + _NEAR:
+        return
+    for ends, limit, inwards in ((starts, path[0], 1), (starts + 1, path[-1], -1)):
+        if (inwards * (limit - cuts[ends])).min() <= _NEAR:  # or they are different words at this end
+            here, there = path[np.square(path - cuts[ends]).sum(1).argmin()]
+            yield _Wish(ends[0], ends[1], here - there, weight)
+            yield _Wish(*(ends[0], 0)[::inwards], inwards * limit[0], takes[0].bound * weight, at_least=True)
+
+
+def _granted(wishes: list[_Wish], cuts: np.ndarray) -> np.ndarray:
+    """The cuts that miss the wishes by the fewest frames in all, so that a stray wish is outvoted."""
+    later, earlier, frames, weights, at_least = map(np.array, zip(*wishes, strict=True))
+    each = sparse.eye_array(len(cuts), format="csr")
+    gaps = (each[later] - each[earlier])[:, 1:]
+    solved = cuts[1:].astype(float)
+    for solving in range(_SOLVINGS):
+        misses = gaps @ solved - frames
+        tolerance = max(_REACH / 2**solving, 1)
+        pulls = weights / np.maximum(np.abs(misses), tolerance) * ~(at_least & (misses > 0))
+        solved = spsolve((gaps.T @ (gaps * pulls[:, None])).tocsc(), gaps.T @ (pulls * frames))
+    return np.rint(np.r_[0, solved]).astype(int)
+
+
+def _close_gaps(family: Family, side: int) -> None:
+    """Where too little is left of fixed words, the two fillers meet halfway."""
+    last = 2 * len(family.slots)
+    for step in [step for step in range(0, last + 1, 2) if not family.has_words(side, step)]:
+        for cuts in (parse.cuts[side] for parse in family.parses.values()):
+            cuts[step : step + 2] = 0 if step == 0 else cuts[-1] if step == last else cuts[step : step + 2].mean()
     for parse in family.parses.values():
-        parse.cuts[side] = np.maximum.accumulate(parse.cuts[side])
+        parse.cuts[side] = np.maximum.accumulate(parse.cuts[side].clip(0, parse.cuts[side][-1]))
+
+
+def _reconcile(families: list[Family], side: int, recordings: list[np.ndarray], alike: float) -> None:
+    cuts, wishes = [0], []
+    takes: dict[Key, list[_Take]] = defaultdict(list)
+    for family in families:
+        for pair, keys in steps_of(family, side).items():
+            first = len(cuts)
+            cuts += family.parses[pair].cuts[side].tolist()
+            last = len(cuts) - 1
+            wishes += [_Wish(n, 0, cuts[n], _FIRM if n in (first, last) else _HABIT) for n in range(first, last + 1)]
+            for step, cut in enumerate(range(first, last)):
+                wishes.append(_Wish(cut + 1, cut, step % 2 * LEAST_WORD_FRAMES, _FIRM, at_least=True))
+                if step not in keys:
+                    wishes.append(_Wish(cut + 1, cut, 0, _TOUCH))
+                elif keys[step] != UNKNOWN:
+                    takes[keys[step]].append(_Take(pair, cut, _BOUNDS[step % 2]))
+    before, random = np.array(cuts), np.random.default_rng(0)
+    for same in takes.values():
+        order, partners = random.permutation(len(same)), min(_PARTNERS, len(same) - 1)
+        for turn in range(1, partners + 1):
+            for one, other in zip(order, np.roll(order, turn), strict=True):
+                wishes += _agreements((same[one], same[other]), before, recordings, alike, 1 / partners)
+    after = iter(_granted(wishes, before)[1:])
+    for family in families:
+        for parse in family.parses.values():
+            parse.cuts[side][1:-1] = [next(after) for _ in parse.cuts[side]][1:-1]
+        _close_gaps(family, side)
 
 
 def reconcile(families: list[Family], speech: Speech, alike: float) -> None:
-    """Move the cuts so that "the" or "o'clock" is part of a class's fillers in all its slots, or in none.
-
-    Frames more `alike` than this are the same sound.
-    """
-    for side in SIDES:
-        growths: dict[Family, dict[int, np.ndarray]] = defaultdict(dict)
-        for slots in classes(families):
-            for family, number in slots:
-                found = [
-                    _growth((family, number), other, side, speech[side], alike)
-                    for other in slots
-                    if other != (family, number)
-                ]
-                if medians := [np.median(each, 0) for each in found if each]:
-                    widest, common = np.max(medians, 0)[0], np.min(medians, 0)[1]
-                    step = family.step(side, number)
-                    if -common.clip(max=0).sum() < family.lengths(side)[step] / 2:  # or they are too unlike to tell
-                        growths[family][step] = np.minimum(np.maximum(widest, 0), common + 1)
-        for family, growth in growths.items():
-            _move(family, side, growth)
+    """Moves the cuts. Frames more `alike` than this are the same sound."""
+    for side in SIDES if families else ():
+        _reconcile(families, side, speech[side], alike)
 
 
 def _coherence(frames: np.ndarray, fillers: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A pattern while it is being learnt: the pairs that follow it, and where each is cut in each language."""
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -67,7 +68,9 @@ class Family:
         same = (fillers[:, None] == fillers) & (fillers != UNKNOWN)
         for two in itertools.combinations(self.slots, 2):
             _, islands = connected_components(same[..., two].any(-1), directed=False)
-            if np.count_nonzero(np.bincount(islands) >= max(3, len(fillers) / 10)) > 1:
+            # A slot with two fillers has had every chance to show each beside the same word.
+            twofold = min(len(set(fillers[:, slot]) - {UNKNOWN}) for slot in two) == 2
+            if np.count_nonzero(np.bincount(islands) >= max(2 if twofold else 3, len(fillers) / 10)) > 1:
                 return False
         return True
 
@@ -87,7 +90,8 @@ def joined(apart: list[list[Slot]], linked: np.ndarray) -> list[list[Slot]]:
 def classes(families: list[Family]) -> list[list[Slot]]:
     """Slots share a class when they share fillers, and more than a stray few."""
     slots = [(family, slot) for family in families for slot in family.slots]
-    takes = [[parse.fillers[slot] for parse in family.parses.values()] for family, slot in slots]
-    heard = [family.heard(slot) for family, slot in slots]
-    shares = np.array([[np.mean([filler in theirs for filler in ours]) for theirs in heard] for ours in takes])
-    return joined([[slot] for slot in slots], shares.reshape(len(slots), len(slots)) >= _LEAST_SHARED)
+    takes = [Counter(parse.fillers[slot] for parse in family.parses.values()) for family, slot in slots]
+    fillers = sorted(set().union(*takes) - {UNKNOWN})
+    counts = np.array([[each[filler] for filler in fillers] for each in takes], float).reshape(len(slots), len(fillers))
+    shares = counts @ (counts > 0).T / np.array([each.total() for each in takes])[:, None]
+    return joined([[slot] for slot in slots], shares >= _LEAST_SHARED)

@@ -127,9 +127,9 @@ def groups_in(slots: list[Slot], parser: Parser) -> list[Group]:
     return [group_of(each, parser) for each in takes.values()]
 
 
-def regroup(slots: list[Slot], parser: Parser, numbers: Iterator[int]) -> None:
+def regroup(slots: list[Slot], parser: Parser, numbers: Iterator[int], *, splitting: bool = True) -> None:
     """Split the fillers that are two, join those that are one, and number them afresh."""
-    parts = [part for whole in groups_in(slots, parser) for part in _split(whole, parser)]
+    parts = [part for whole in groups_in(slots, parser) for part in (_split(whole, parser) if splitting else [whole])]
     for group in _merged(parts, parser):
         filler = next(numbers)
         for family, slot, pair in group.takes:

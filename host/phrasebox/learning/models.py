@@ -16,13 +16,22 @@ _SHRINKAGE = 0.15
 Key = Hashable  # a filler's number, or a family and one of its steps of fixed words
 
 
+def steps_of(family: Family, side: int) -> dict[int, dict[int, Key]]:
+    """For each pair, what is said in each step. Steps without fixed words are left out."""
+    fixed: dict[int, Key] = {
+        n: (family, n) for n in range(0, 2 * len(family.slots) + 1, 2) if family.has_words(side, n)
+    }
+    return {
+        pair: fixed | {family.step(side, slot): parse.fillers[slot] for slot in family.slots}
+        for pair, parse in family.parses.items()
+    }
+
+
 def spans(families: list[Family], side: int) -> Iterator[tuple[Key, int, slice]]:
     """Each stretch that is said on one side, with its pair."""
     for family in families:
-        fixed = [step for step in range(0, 2 * len(family.slots) + 1, 2) if family.has_words(side, step)]
-        for pair, parse in family.parses.items():
-            keys = {step: (family, step) for step in fixed}
-            for step, key in (keys | {family.step(side, n): parse.fillers[n] for n in family.slots}).items():
+        for pair, keys in steps_of(family, side).items():
+            for step, key in keys.items():
                 span = family.span(side, pair, step)
                 if key != UNKNOWN and span.stop > span.start:
                     yield key, pair, span
@@ -79,11 +88,11 @@ class Models:
         agreement = self.agreement
         return unit(total) * np.float32(np.sqrt(agreement + (1 - agreement) / count) / agreement)
 
-    def takes(self, key: Key, without: int) -> int:
+    def takes(self, key: Key, without: int = UNKNOWN) -> int:
         model = self._models.get(key)
         return model.count - len(model.shares.get(without, ())) if model else 0
 
-    def states(self, key: Key, without: int) -> np.ndarray:
+    def states(self, key: Key, without: int = UNKNOWN) -> np.ndarray:
         """Leaves out a pair's own take, which would only confirm itself. There must be another."""
         model = self._models[key]
         if without not in model.shares:

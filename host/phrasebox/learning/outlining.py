@@ -27,6 +27,7 @@ _SMALLNESS = 0.5
 _TWOFOLD_TOLL = 0.15
 _ODDNESS_TOLL = 2.0
 _LEAST_FILLER = 3  # moments
+_TELLING = 4  # moments; two long fillers may differ in no more
 _WIDER, _WIDER_PRICE = 1.4, 0.08
 _ODD = 3.5  # moments
 _SAME, _LEAST_SAME = 0.62, 0.5  # for both languages together, and for each
@@ -83,7 +84,9 @@ def _holding(side: Profiles, members: np.ndarray, cuts: np.ndarray) -> np.ndarra
 
     def whole(rows: np.ndarray) -> np.ndarray:
         inner = rows[1:-1] if len(rows) > 3 else rows
-        return np.sort(inner, 0)[: len(inner) // 3 + 1].mean(0) if len(inner) else np.zeros(rows.shape[1])
+        return (
+            np.sort(inner, 0)[: min(len(inner) // 3 + 1, _TELLING)].mean(0) if len(inner) else np.zeros(rows.shape[1])
+        )
 
     pieces = (np.split(side.of(pair), each[1:-1])[1::2] for pair, each in zip(members, cuts, strict=True))
     return np.array([[whole(rows[:, members]) for rows in slots] for slots in pieces])
@@ -117,6 +120,11 @@ def _priced(sides: list[Profiles], members: np.ndarray, cuts: list[np.ndarray]) 
     return _Outline(price, members, oddness, orders, cuts, holders[:, slots, places])
 
 
+def _filled(cuts: np.ndarray) -> bool:
+    """Nearly every member has a word in every slot. If not, one wording is another with a slot more."""
+    return bool(np.quantile(np.diff(cuts)[:, 1::2], 0.2, 0).min() >= _LEAST_FILLER)
+
+
 def _outlines(sides: list[Profiles], members: np.ndarray) -> list[_Outline]:
     """With a slot for each gap, and with more side by side for as long as each shows the same filler twice."""
     layouts = [_gaps(side, members) for side in sides]
@@ -133,9 +141,7 @@ def _outlines(sides: list[Profiles], members: np.ndarray) -> list[_Outline]:
         outline.price += _DIVISION_TOLL * divisions
         if not divisions or (outline.holders.sum(-1) > 1).any(0).all():
             options.append(outline)
-    return [
-        each for each in options if all(np.median(np.diff(x)[:, 1::2], 0).min() >= _LEAST_FILLER for x in each.cuts)
-    ]
+    return [each for each in options if all(map(_filled, each.cuts))]
 
 
 def _family(outline: _Outline, speech: Speech) -> Family:

@@ -1,16 +1,20 @@
 """One pair against one pattern: both languages choose each slot's filler together."""
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from phrasebox.learning.alignment import align, best_through, worst_run
+from phrasebox.learning.chains import first_states, fit
 from phrasebox.learning.family import SIDES, UNKNOWN, Family, Parse, Speech
 from phrasebox.learning.models import Key, Models
 
 _ANYTHING = 0.58  # what a frame of an unknown filler scores, where a frame that fits scores about 1
 _POOR = 0.6
+MOST_MISFIT = 2.5
+_MOST_TRIED = 5  # families
 _FAMILIARITY = 0.5  # the bonus for each doubling of a filler's takes
 
 
@@ -44,8 +48,31 @@ class Parser:
         likeness[:, np.repeat([key == UNKNOWN for key in keys], lengths)] = _ANYTHING
         return likeness, lengths
 
+    def likeliest(self, families: list[Family], pair: int, sides: Sequence[int] = SIDES) -> list[Family]:
+        """The few whose fixed words' sounds are most nearly all there. Parsing every pair by all takes too long."""
+
+        def presence(family: Family, side: int) -> float:
+            steps = range(0, 2 * len(family.slots) + 1, 2)
+            keys = [(family, step) for step in steps if self.models[side].takes((family, step))]
+            bests = [(self.models[side].states(key) @ self.speech[side][pair].T).max(1) for key in keys]
+            return float(np.concatenate(bests).mean()) if bests else 0
+
+        return heapq.nlargest(_MOST_TRIED, families, lambda family: sum(presence(family, side) for side in sides))
+
     def knows(self, filler: int, pair: int) -> bool:
         return all(models.takes(filler, pair) for models in self.models)
+
+    def repeated(self, filler: int) -> bool:
+        return all(models.takes(filler) > 1 for models in self.models)
+
+    def unvouched(self, parse: Parse, pair: int) -> int:
+        """How many of its fillers no other pair has."""
+        return sum(not self.knows(filler, pair) for filler in parse.fillers)
+
+    def misfit(self, side: int, one: np.ndarray, other: np.ndarray) -> float:
+        """The worst run of frames in either stretch that the other lacks."""
+        scaled = self.models[side].scaled
+        return max(worst_run(_POOR - fit(a, scaled(first_states(b), 1))) for a, b in ((one, other), (other, one)))
 
     def choose(self, family: Family, pair: int, known: list[list[int]], sides: Sequence[int] = SIDES) -> list[int]:
         """The best filler for each slot among those `known` from other pairs, or UNKNOWN."""

@@ -1,6 +1,5 @@
 """Rough patterns to exact ones: model each part, parse every pair again, and keep the pairs whose sides agree."""
 
-import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -12,7 +11,6 @@ from phrasebox.learning.family import (
     SIDES,
     UNKNOWN,
     Family,
-    Parse,
     Slot,
     Speech,
     classes,
@@ -20,15 +18,16 @@ from phrasebox.learning.family import (
 from phrasebox.learning.grouping import joined_classes, regroup
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.models import sharpened, spans
-from phrasebox.learning.parsing import Parser, Reading
+from phrasebox.learning.parsing import MOST_MISFIT, Parser, Reading
 
 ROUNDS = 6
-_RECONCILING = {0: 0.42, 1: 0.42, 3: 0.58, 4: 0.58}  # by round; sounds agree better once they are sharpened
-MOST_MISFIT = 2.5
+_BLUNT, _SHARP = 0.42, 0.58  # how alike the same sound is; sounds agree better once they are sharpened
+_RECONCILING = {0: _BLUNT, 1: _BLUNT, 3: _SHARP, 5: _SHARP}  # by round
 _LEAST_LIKENESS = 0.7
 _LEAST_FRAME = 0.72  # of the usual length of the fixed words
 _LEAST_FRAME_LIKENESS = 0.8
 _LEAST_FILLER = 10  # frames, in both languages together
+_LEAST_TAKE = 5  # frames
 _HOPELESS = 4.0
 _ASKED = 6  # pairs
 _LEAST_PREDICTED = 0.4
@@ -39,7 +38,7 @@ def _known(families: list[Family], parser: Parser) -> dict[Family, list[list[int
     known: dict[Slot, list[int]] = {}
     for slots in classes(families):
         fillers = sorted(set().union(*(family.heard(slot) for family, slot in slots)))
-        repeated = [filler for filler in fillers if parser.models[0].takes(filler, UNKNOWN) > 1]
+        repeated = list(filter(parser.repeated, fillers))
         known |= dict.fromkeys(slots, repeated)
     return {family: [known[family, slot] for slot in family.slots] for family in families}
 
@@ -58,10 +57,6 @@ def _reparse(families: list[Family], parser: Parser, *, choosing: bool) -> dict[
     return readings
 
 
-def _unvouched(parse: Parse, pair: int, parser: Parser) -> int:
-    return sum(not parser.knows(filler, pair) for filler in parse.fillers)
-
-
 def _framed(family: Family, reading: Reading) -> bool:
     """Its fixed words are all there. An unknown filler fits anything, and could hide that they are not."""
     for side in SIDES:
@@ -76,14 +71,17 @@ def _explains(family: Family, pair: int, reading: Reading, parser: Parser) -> bo
     """Every stretch of both sides fits, and a filler that no other pair vouches for is of a likely length."""
     for slot, filler in enumerate(reading.parse.fillers):
         steps = [(side, family.step(side, slot)) for side in SIDES]
+        frames = np.array([np.diff(reading.parse.cuts[side])[step] for side, step in steps])
+        usual = np.array([family.lengths(side)[step] for side, step in steps])
+        # A sliver of its neighbour would stand in for a slot that this pair lacks.
+        if (frames < np.maximum(_LEAST_TAKE, usual / 4)).any():
+            return False
         if parser.knows(filler, pair):
             if np.mean([reading.likeness[step] for step in steps]) < _LEAST_LIKENESS:
                 return False
-        else:
-            stretches = (np.diff(reading.parse.cuts[side])[step] / family.lengths(side)[step] for side, step in steps)
-            if not all(0.4 < stretch < 2.2 for stretch in stretches):
-                return False
-    unvouched = _unvouched(reading.parse, pair, parser)
+        elif ((frames <= 0.4 * usual) | (frames >= 2.2 * usual)).any():
+            return False
+    unvouched = parser.unvouched(reading.parse, pair)
     return reading.misfits.max() <= MOST_MISFIT and (not unvouched or (unvouched == 1 and _framed(family, reading)))
 
 
@@ -92,7 +90,7 @@ def _adopt(families: list[Family], parser: Parser, phrases: int) -> None:
     known = _known(families, parser)
     for pair in sorted(set(range(phrases)).difference(*(family.parses for family in families))):
         offers = []
-        for family in families:
+        for family in parser.likeliest(families, pair):
             reading = parser.read(family, pair, parser.choose(family, pair, known[family]))
             if reading and _explains(family, pair, reading, parser):
                 offers.append((reading.likeness.mean(), family, reading.parse))
@@ -110,9 +108,11 @@ def _absorb(families: list[Family], parser: Parser) -> None:
         reading = None if UNKNOWN in fillers else parser.read(family, pair, fillers)
         return reading is not None and _framed(family, reading) and _explains(family, pair, reading, parser)
 
-    for small, large in itertools.combinations(sorted(families, key=lambda family: len(family.parses)), 2):
-        asked = list(small.parses)[:_ASKED] if small in families and small.slots == large.slots else []
-        if asked and sum(explains(large, pair) for pair in asked) >= len(asked) / 2:
+    ranked = sorted(families, key=lambda family: len(family.parses))
+    for rank, small in enumerate(ranked, 1):
+        asked = list(small.parses)[:_ASKED]
+        larger = parser.likeliest(ranked[rank:], asked[0])
+        if any(sum(explains(large, pair) for pair in asked) >= len(asked) / 2 for large in larger):
             families.remove(small)
 
 
@@ -123,7 +123,7 @@ def _promising(family: Family, readings: dict[int, Reading]) -> bool:
 
 def _predicts(family: Family, parser: Parser) -> bool:
     """A pattern that is more than chance would have said many of its pairs without having heard them."""
-    predicted = sum(not _unvouched(parse, pair, parser) for pair, parse in family.parses.items())
+    predicted = sum(not parser.unvouched(parse, pair) for pair, parse in family.parses.items())
     enough = len(family.parses) >= LEAST_PAIRS and predicted >= max(2, _LEAST_PREDICTED * len(family.parses))
     lengths = (sum(family.lengths(side)[family.step(side, slot)] for side in SIDES) for slot in family.slots)
     return enough and min(lengths) >= _LEAST_FILLER and family.is_sound()
@@ -169,4 +169,9 @@ def refine(
         before = sum(len(family.parses) for family in families)
         readings = _verify(families, parser)
         if sum(len(family.parses) for family in families) == before:
-            return parser, readings
+            break
+    # Each parse lets fixed words creep over an article, which they fit better than a filler heard elsewhere does.
+    reconcile(families, speech, _SHARP)
+    for slots in classes(families):
+        regroup(slots, parser, numbers, splitting=False)
+    return Parser(families, speech), readings
