@@ -21,7 +21,7 @@ _PARTNERS = 5  # takes with which each is compared
 _NEAR = 4  # frames
 _MOST_LONGER = 1.8  # times; more, and two takes are not of one part
 _HABIT, _TOUCH, _FIRM = 0.02, 1.0, 100.0  # the weights of wishes, where a take's comparisons have 1 in all
-_BOUNDS = 0.12, 0.4  # for fixed words and for fillers; low, since the same sound often fails to match
+_BOUNDS = 0.2, 0.4  # for fixed words and for fillers; low, since the same sound often fails to match
 _SOLVINGS = 12
 _BALANCE_REACH = 6
 _LEAST_TO_BALANCE = 20  # pairs
@@ -77,9 +77,12 @@ def _agreements(
     shared = np.minimum(path[-1], cuts[starts + 1]) - np.maximum(path[0], cuts[starts])
     if shared.min() < lengths.min() / 2 or lengths.max() > _MOST_LONGER * lengths.min() + _NEAR:
         return
-    for ends, limit, inwards in ((starts, path[0], 1), (starts + 1, path[-1], -1)):
+    both_ends = np.array([starts, starts + 1])
+    nearest = np.array([path[np.square(path - cuts[ends]).sum(1).argmin()] for ends in both_ends])
+    if np.abs(np.diff(nearest - cuts[both_ends])).max() > _REACH:
+        return
+    for ends, (here, there), limit, inwards in zip(both_ends, nearest, path[[0, -1]], (1, -1), strict=True):
         if (inwards * (limit - cuts[ends])).min() <= _NEAR:  # or they are different words at this end
-            here, there = path[np.square(path - cuts[ends]).sum(1).argmin()]
             yield _Wish(ends[0], ends[1], here - there, weight)
             yield _Wish(*(ends[0], 0)[::inwards], inwards * limit[0], takes[0].bound * weight, at_least=True)
 
@@ -96,6 +99,13 @@ def _granted(wishes: list[_Wish], cuts: np.ndarray) -> np.ndarray:
         pulls = weights / np.maximum(np.abs(misses), tolerance) * ~(at_least & (misses > 0))
         solved = spsolve((gaps.T @ (gaps * pulls[:, None])).tocsc(), gaps.T @ (pulls * frames))
     return np.rint(np.r_[0, solved]).astype(int)
+
+
+def _widen_slots(family: Family, side: int) -> None:
+    """By a frame. Each parse lets fixed words creep over a faint article, which must stay with its noun."""
+    long = family.lengths(side)[:-1:2] > 3 * LEAST_WORD_FRAMES
+    for parse in family.parses.values():
+        parse.cuts[side][1:-1:2] -= long
 
 
 def _close_gaps(family: Family, side: int) -> None:
@@ -133,6 +143,7 @@ def _reconcile(families: list[Family], side: int, recordings: list[np.ndarray], 
     for family in families:
         for parse in family.parses.values():
             parse.cuts[side][1:-1] = [next(after) for _ in parse.cuts[side]][1:-1]
+        _widen_slots(family, side)
         _close_gaps(family, side)
 
 

@@ -1,5 +1,6 @@
 """Rough patterns to exact ones: model each part, parse every pair again, and keep the pairs whose sides agree."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -9,6 +10,7 @@ from phrasebox.learning.family import (
     LEAST_PAIRS,
     LEAST_WORD_FRAMES,
     SIDES,
+    SOURCE,
     UNKNOWN,
     Family,
     Slot,
@@ -116,6 +118,21 @@ def _absorb(families: list[Family], parser: Parser) -> None:
             families.remove(small)
 
 
+def _prefer_usual(families: list[Family], parser: Parser) -> None:
+    """Try each pair without its rarest filler. Two cut into "a cough for a" and "week" vouch for each other."""
+    known, takes = _known(families, parser), parser.models[SOURCE].takes
+    for family in (family for family in families if len(family.slots) > 1):
+        for pair, parse in family.parses.items():
+            rarest = min(parse.fillers, key=takes)
+            fillers = parser.choose(family, pair, [[n for n in each if n != rarest] for each in known[family]])
+            # If only one filler changes, the other may merely sound like it.
+            recut = np.count_nonzero(np.subtract(fillers, parse.fillers)) > 1
+            if recut and math.prod(map(takes, fillers)) >= max(math.prod(map(takes, parse.fillers)), 1):
+                reading = parser.read(family, pair, fillers)
+                if reading and _explains(family, pair, reading, parser):
+                    family.parses[pair] = reading.parse
+
+
 def _promising(family: Family, readings: dict[int, Reading]) -> bool:
     """Most of its pairs come near to fitting. Sorting the fillers of one that is hopeless takes very long."""
     return bool(np.median([readings[pair].misfits.sum() for pair in family.parses]) < _HOPELESS)
@@ -157,6 +174,8 @@ def refine(
         readings = _reparse(families, parser, choosing=True)
         if round == 1:
             families[:] = [family for family in families if _promising(family, readings)]
+        if round in (2, 4):
+            _prefer_usual(families, parser)
         if round == 3:
             _absorb(families, parser)
             _adopt(families, parser, phrases)
@@ -170,8 +189,7 @@ def refine(
         readings = _verify(families, parser)
         if sum(len(family.parses) for family in families) == before:
             break
-    # Each parse lets fixed words creep over an article, which they fit better than a filler heard elsewhere does.
-    reconcile(families, speech, _SHARP)
+    reconcile(families, speech, _SHARP)  # last, since each parse moves the cuts apart again
     for slots in classes(families):
         regroup(slots, parser, numbers, splitting=False)
     return Parser(families, speech), readings
