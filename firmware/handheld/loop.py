@@ -14,8 +14,8 @@ import board
 from handheld import signals
 from handheld.answer import Answer
 from handheld.button import Button
-from handheld.microphone import Microphone
-from handheld.press import PRE_ROLL_FRAMES, TAP, Press
+from handheld.microphone import PRE_ROLL_FRAMES, Microphone
+from handheld.press import TAP, Press
 from handheld.session import Session
 from handheld.settings import Settings
 from handheld.speaker import AUDIBLE_US, Speaker

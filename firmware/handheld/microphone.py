@@ -16,11 +16,12 @@ else:
     from handheld.i2s_receiver import Receiver  # type: ignore[assignment]
 
 FRAME_US = const(20_000)
+PRE_ROLL_FRAMES = const(12)  # two of them pass while the button settles
 CLICK_FRAMES = const(4)  # how far back `skip_click` reaches
 
 # The receiver takes 64 or 128 bytes a millisecond and the queue 32, so the queue is what rides out a slow stretch.
 _BUFFER_FRAMES = const(6)
-_QUEUE_FRAMES = const(24)
+_QUEUE_FRAMES = const(PRE_ROLL_FRAMES + _BUFFER_FRAMES)
 _BUFFER_US = const(_BUFFER_FRAMES * FRAME_US)
 _SAFE_LAG_US = const(_BUFFER_US - 2 * FRAME_US)  # the ESP32 fills its buffer in steps of 16 ms
 _COPY_US = const(5000)  # a read that takes longer had to wait

@@ -12,7 +12,6 @@ from phrasecore.link import DEAD, DROPPED
 from phrasecore.translator import Translator
 
 TAP = "tap"
-PRE_ROLL_FRAMES = const(12)  # two of them pass while the button settles
 
 _TAP_MS = const(250)
 _MOST_MS = const(15_500)  # 15 s of speech, and time to let go

@@ -2,16 +2,17 @@
 
 import gc
 import os
+import sys
 from binascii import hexlify
 from hashlib import sha256
 
 from micropython import const
 
+import phrasecore
 from phrasecore import link
 from phrasecore.dictionary import Dictionary, DictionaryError
 from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator, translators
-from phrasecore.validation import validate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,7 +137,7 @@ class Storage:
             book = Dictionary(self._file)
             if not checked:
                 book.verify(self._still_busy)
-                validate(book, self._still_busy)
+                _validate(book, self._still_busy)
                 gc.collect()
             self.translators.extend(translators(book, self._kernels))
         except Exception:
@@ -159,6 +160,15 @@ class Storage:
             hashed.update(block[:count])
             self._still_busy()
         return hashed.digest()
+
+
+def _validate(book: Dictionary, still_busy: "Callable[[], None]") -> None:
+    """The checks are on the heap only while the dictionary is not."""
+    from phrasecore.validation import validate
+
+    if sys.modules.pop("phrasecore.validation", None):
+        delattr(phrasecore, "validation")
+    validate(book, still_busy)
 
 
 def _partial_name(digest: bytes) -> str:

@@ -71,9 +71,9 @@ class Decoder:
         self.search = book.words(dictionary.SETTINGS) + zeros(VARIABLES - SETTING_COUNT)
         self._products: bytearray = other._products if other else bytearray(4 * STAGES * CODES)
         self._counts = bytearray(4 * 64)
-        capacity = max(each.words(dictionary.SETTINGS)[CAPACITY] for each in book.directions())
-        self._tokens: array[int] = other._tokens if other else zeros(TOKEN * capacity)
-        self._spare: array[int] = other._spare if other else zeros(TOKEN * capacity)
+        settings = [each.words(dictionary.SETTINGS) for each in book.directions()]
+        most_tokens = max(each[CAPACITY] + each[NODES] for each in settings)
+        self._tokens: array[int] = other._tokens if other else zeros(TOKEN * most_tokens)
         self._trail: bytearray = other._trail if other else bytearray(TRAIL * (most_frames + 2 * delay))
         self._findings = zeros(FINDINGS)
         # What `verdict` found.
@@ -93,17 +93,15 @@ class Decoder:
 
     def push(self, vector: bytearray, level: int) -> None:
         """`level` is the newest frame's, and `vector` lags it by the encoder's delay."""
-        kernels, search = self._kernels, self.search  # MicroPython would put a tuple of four on the heap
-        old, new = self._tokens, self._spare
+        kernels, search, tokens = self._kernels, self.search, self._tokens
         self._trail[(search[FRAME] + self._delay) * TRAIL + WAS_LEVEL] = level
         kernels.matmul(self._codebook, vector, self._products, STAGES * CODES << 16 | self._width)
         worth = kernels.weigh(vector, self._width, self._products, search, self._trail)
         if worth < 256:
-            kernels.discount(old, search, self._trail, worth)
-        kernels.prune(old, self._counts, search)
-        kernels.advance(old, new, self._slots, self.chains, self._states, self._products, search)
-        self._tokens = new
-        self._spare = old
+            kernels.discount(tokens, search, self._trail, worth)
+        kernels.prune(tokens, self._counts, search)
+        kernels.set_aside(tokens, search)
+        kernels.advance(tokens, self._slots, self.chains, self._states, self._products, search)
 
     def in_speech(self) -> bool:
         return self.search[FRAME] > 0 and self._trail[(self.search[FRAME] - 1) * TRAIL + WAS_SPEECH] > 32

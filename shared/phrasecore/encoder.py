@@ -29,7 +29,6 @@ class Layer:
         self.scales = section[at + self.rows * self.columns : self.end]
         self.history = bytearray(2 * inputs * (mask + 1))
         self.window = memoryview(bytearray(2 * self.columns))
-        self.sums = bytearray(4 * self.rows)
         self.output = bytearray(2 * self.rows)
 
 
@@ -48,6 +47,7 @@ class Encoder:
         first, last = self.layers[0], self.layers[-1]
         last.window = memoryview(bytearray(2 * (last.columns - skip + first.columns)))
         first.window = last.window[2 * (last.columns - skip) :]
+        self._sums = bytearray(4 * max(layer.rows for layer in self.layers))
         self.vector = last.output  # int16: `width` entries of length UNIT, then EXTRAS
         self.width = last.rows - EXTRAS
 
@@ -60,7 +60,7 @@ class Encoder:
         kernels = self._kernels
         for layer in self.layers:
             kernels.stack(frame, layer.history, layer.window, layer.plan)
-            kernels.matmul(layer.weights, layer.window, layer.sums, layer.shape)
+            kernels.matmul(layer.weights, layer.window, self._sums, layer.shape)
             frame = layer.output
-            kernels.rescale(layer.sums, layer.scales, frame, layer.plan)
+            kernels.rescale(self._sums, layer.scales, frame, layer.plan)
         kernels.normalise(frame, self.width)

@@ -79,12 +79,13 @@ def listening_sections(rules: Rules) -> Sections:
         raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
     survivors = max(SURVIVORS, len(chains) * 3 // 2, len(slots) * 3)
     entries = sum(end - first for _, _, first, end, _ in slots)
+    cells = survivors * 3 // 2 + entries  # survivors lie in runs, and only the last of a run adds a cell
     settings = {
         **_SETTINGS,
         **rules.settings,
         search.NODES: len(nodes) + len(patterns),
         search.SLOT_COUNT: len(slots),
-        search.CAPACITY: len(nodes) + len(patterns) + 2 * survivors + entries,
+        search.CAPACITY: len(nodes) + len(patterns) + cells,
         search.SURVIVORS: survivors,
         search.FIRST_END: len(nodes),
         refusal.MOST_DOUBT: rules.most_doubt,

@@ -33,6 +33,7 @@ def run_in_cpython(circuit: Circuit, raw: bool) -> None:
     machine = f"Phrasebox simulator with {board.chip}"
     system = Namespace(
         path=[],
+        modules={},
         implementation=Namespace(version=version, _machine=machine, _mpy=_X64_MPY),
         print_exception=_print_exception,
     )

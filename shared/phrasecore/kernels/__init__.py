@@ -24,8 +24,9 @@ class Kernels:
         self.normalise = layers.normalise
         self.weigh = search.weigh
         self.discount = search.discount
-        self.advance = search.advance
         self.prune = search.prune
+        self.set_aside = search.set_aside
+        self.advance = search.advance
         self.review = search.review
         self.play = speech.play
         for module in twins.split("+") if twins else ():

@@ -1,7 +1,8 @@
 """One frame of the beam search.
 
-A token is the best path into a cell, in six words. A token buffer starts with one token for each node of the
-network, where paths pass between parts, and goes on with the live cells in order of their keys.
+A token is the best path into a cell, in six words. Their buffer starts with one token for each node of the
+network, where paths pass between parts, and goes on with the live cells in order of their keys. In each frame the
+surviving cells move up to the capacity and the nodes past it, so that their successors can be written from the start.
 
 A frame costs 252 x (1 - cosine), times its weight: how surely it is speech, and how loud beside the loudest so far.
 """
@@ -38,20 +39,21 @@ LOUD_STATE = const(128)  # added to the second
 # The search's variables, which start as the dictionary's settings.
 NODES = const(0)
 SLOT_COUNT = const(1)
-CAPACITY = const(2)  # tokens in a buffer, with the nodes'
+CAPACITY = const(2)  # the most live tokens, with the nodes'
 SURVIVORS = const(3)
 FIRST_END = const(4)  # the nodes from here on each end a pattern
 BEAM = const(5)
 SILENCE_COST = const(6)  # of a frame before or after the sentence
 UNHEARD_COST = const(7)  # of entering a loud state in silence
 SETTING_COUNT = const(20)  # the rest are `phrasecore.refusal`'s
-LIVE = const(20)  # tokens in the newer buffer, with the nodes'
+LIVE = const(20)  # tokens, with the nodes'
 LIMIT = const(21)  # tokens that cost more go no further
 FRAME = const(22)
 PEAK = const(23)  # the level that has full weight
 WEIGHT = const(24)  # this frame's, in 256ths
 NEAREST = const(25)  # the cost of the codeword nearest to this frame
-VARIABLES = const(26)
+_SURVIVORS_AT = const(26)  # the word at which the first was set aside
+VARIABLES = const(27)
 
 # The trail has these bytes for each frame.
 TRAIL = const(4)
@@ -132,7 +134,25 @@ def discount(tokens: ptr32, search: ptr32, trail: ptr8, worth: int):
 
 
 @micropython.viper
-def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: ptr32, search: ptr32):
+def set_aside(tokens: ptr32, search: ptr32):
+    """Move the nodes and the surviving cells to the end of the buffer."""
+    limit = search[LIMIT]
+    first_cell = search[NODES] * TOKEN
+    cell = search[LIVE] * TOKEN
+    place = search[CAPACITY] * TOKEN
+    for word in range(first_cell):
+        tokens[place + word] = tokens[word]
+    while cell != first_cell:
+        cell -= TOKEN
+        if tokens[cell + SCORE] <= limit:
+            place -= TOKEN
+            for word in range(TOKEN):
+                tokens[place + word] = tokens[cell + word]
+    search[_SURVIVORS_AT] = place
+
+
+@micropython.viper
+def advance(tokens: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: ptr32, search: ptr32):
     """Extend each surviving path by a frame: it waits, stays in its state, moves on, or enters a chain."""
     frame = search[FRAME]
     weight = search[WEIGHT]
@@ -140,27 +160,28 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
     allowed = (weight * search[NEAREST] * 3) >> 10
     unheard = ((_AUDIBLE - weight) * search[UNHEARD_COST]) >> 6 if weight < _AUDIBLE else 0
     first_cell = search[NODES] * TOKEN
-    old_end = search[LIVE] * TOKEN
-    capacity = search[CAPACITY] * TOKEN
+    old_nodes = search[CAPACITY] * TOKEN
 
     # Paths wait only before and after a sentence, so nothing can slip in between its parts.
     for number in range(search[NODES]):
         node = number * TOKEN
-        new[node + SCORE] = NEVER
-        if old[node + SCORE] < NEVER and (number == 0 or number >= search[FIRST_END]):
+        tokens[node + SCORE] = NEVER
+        if tokens[old_nodes + node + SCORE] < NEVER and (number == 0 or number >= search[FIRST_END]):
             for word in range(TOKEN):
-                new[node + word] = old[node + word]
-            new[node + SCORE] += (weight * search[SILENCE_COST]) >> 8
-    new[BEGAN] = frame + 1
+                tokens[node + word] = tokens[old_nodes + node + word]
+            tokens[node + SCORE] += (weight * search[SILENCE_COST]) >> 8
+    tokens[BEGAN] = frame + 1
 
-    cell = first_cell
+    cell = search[_SURVIVORS_AT]
     out = first_cell
     for number in range(search[SLOT_COUNT]):
         slot = number * SLOT
         base = number << STATE_BITS
-        node = slots[slot + _FROM] * TOKEN
+        node = old_nodes + slots[slot + _FROM] * TOKEN
         end_chain = slots[slot + _END_CHAIN]
-        chain = slots[slot + _FIRST_CHAIN] if old[node + SCORE] <= limit and (node or weight) else end_chain
+        chain = end_chain
+        if tokens[node + SCORE] <= limit and (node != old_nodes or weight):
+            chain = slots[slot + _FIRST_CHAIN]
         moving = 0
         source = 0
         key = 0
@@ -172,9 +193,7 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
                 moving = 0
                 key += 1
             else:
-                while cell < old_end and old[cell + SCORE] > limit:
-                    cell += TOKEN
-                key = old[cell + KEY] if cell < old_end else 0x3FFFFFFF
+                key = tokens[cell + KEY] if cell < old_nodes else 0x3FFFFFFF
                 if chain < end_chain and base + chains[2 * chain] <= key:
                     source = node
                     key = base + chains[2 * chain]
@@ -194,44 +213,44 @@ def advance(old: ptr32, new: ptr32, slots: ptr32, chains: ptr32, states: ptr8, p
             product += products[2 * CODES + states[state + 2]] + products[3 * CODES + states[state + 3]]
             cost = (_SAME + STAGES * _SUM_ZERO - product) >> 6
             cost = (weight * cost) >> 8 if cost > 0 else 0
-            began = old[source + BEGAN]
+            began = tokens[source + BEGAN]
             if staying:
                 moving = last ^ LAST_STATE
             elif loud:
                 cost += unheard
                 if began >> 16 == 0:
                     began |= (frame + 1) << 16
-            score = old[source + SCORE] + cost
-            sentence = old[source + SENTENCE] + added
-            run = (old[source + MISFIT] & 0xFFFF) + cost - allowed
+            score = tokens[source + SCORE] + cost
+            sentence = tokens[source + SENTENCE] + added
+            run = (tokens[source + MISFIT] & 0xFFFF) + cost - allowed
             run = 0 if run < 0 else 0x3FFF if run > 0x3FFF else run
-            worst = old[source + MISFIT] >> 16
+            worst = tokens[source + MISFIT] >> 16
 
-            if out == first_cell or new[out - TOKEN + KEY] != key:
-                if out == capacity:
+            if out == first_cell or tokens[out - TOKEN + KEY] != key:
+                if out + TOKEN >= cell:  # the buffer is full up to the cell last read
                     continue
-                new[out + KEY] = key
-                new[out + SCORE] = NEVER
+                tokens[out + KEY] = key
+                tokens[out + SCORE] = NEVER
                 out += TOKEN
             into = out - TOKEN
             while True:
-                lead = new[into + SCORE] - score
-                differs = new[into + SENTENCE] != sentence
+                lead = tokens[into + SCORE] - score
+                differs = tokens[into + SENTENCE] != sentence
                 if lead > 0:
-                    margin = lead if differs else lead + new[into + MARGIN]
-                    if new[into + SCORE] == NEVER or old[source + MARGIN] < margin:
-                        margin = old[source + MARGIN]
-                    new[into + SCORE] = score
-                    new[into + SENTENCE] = sentence
-                    new[into + MARGIN] = margin
-                    new[into + MISFIT] = (run if run > worst else worst) << 16 | run
-                    new[into + BEGAN] = began
+                    margin = lead if differs else lead + tokens[into + MARGIN]
+                    if tokens[into + SCORE] == NEVER or tokens[source + MARGIN] < margin:
+                        margin = tokens[source + MARGIN]
+                    tokens[into + SCORE] = score
+                    tokens[into + SENTENCE] = sentence
+                    tokens[into + MARGIN] = margin
+                    tokens[into + MISFIT] = (run if run > worst else worst) << 16 | run
+                    tokens[into + BEGAN] = began
                     if into < first_cell:
-                        new[into + KEY] = frame
+                        tokens[into + KEY] = frame
                 else:
-                    margin = 0 - lead if differs else old[source + MARGIN] - lead
-                    if margin < new[into + MARGIN]:
-                        new[into + MARGIN] = margin
+                    margin = 0 - lead if differs else tokens[source + MARGIN] - lead
+                    if margin < tokens[into + MARGIN]:
+                        tokens[into + MARGIN] = margin
                 if not last:
                     break
                 last = 0
