@@ -65,6 +65,7 @@ class Summary:
     reverse: dict[str, int] | None  # the five counts of rules for the other direction, if it was learnt
     pruned: Pruned | None
     corrected: Corrected | None
+    coarsening: float = 0  # the share of the states that were merged away, to fit the board's RAM
     lifted: int = 0  # marks that the replaced dictionary had, and this one has not
 
 
@@ -178,6 +179,7 @@ class Teacher:
             mismatched=[str(pair) for script in scripts for pair in script.rules.mismatched],
             reverse=scripts[1].counts() if self.two_way else None,
             pruned=_pruned(directions),
+            coarsening=first.script.coarsening,
             corrected=_corrected(corrections, scripts, corpus.pairs),
         )
 

@@ -7,8 +7,10 @@ import pytest
 from handmade import filler, hum, opened, phrase_rules, played, tiny_network, tone, whole
 from phrasebox import PhraseboxError
 from phrasebox.hardware import load_board, ram_bytes
-from phrasebox.learning.rules import FillerClass, Pattern, Piece, Rules, Saying
-from phrasebox.packing.fitting import pack
+from phrasebox.learning.rules import FillerClass, Pattern, Piece, Rules, Saying, Sound
+from phrasebox.packing.coarsening import coarsened
+from phrasebox.packing.fitting import pack, pack_scripts
+from phrasebox.packing.script import Script
 from phrasecore import dictionary
 from phrasecore.features import RATE
 from phrasecore.kernels import Kernels
@@ -81,6 +83,23 @@ def test_too_little_ram_is_explained(rules, full):
     assert pack(rules, board(heap=ram)) == full
     with pytest.raises(PhraseboxError, match=rf"needs {ram / 1024:.0f} KB of RAM, which is 2 KB more than pico has"):
         pack(rules, board(heap=ram - 1025))
+
+
+def test_states_are_merged_only_as_far_as_ram_is_short():
+    rules = phrase_rules([whole(hum(0.05))] * 50, states=50)
+    ram, script = ram_bytes(opened(pack(rules, None))), Script(rules)
+    book = opened(pack_scripts([script], board(heap=ram - 2000)))
+    assert (script.coarsening, ram_bytes(book), book.span(dictionary.STATES)[1]) == (0.2, ram - 2000, 4 * 50 * 40)
+    with pytest.raises(PhraseboxError, match=rf"needs {ram / 1024:.0f} KB of RAM"):
+        pack(rules, board(heap=ram - 4100))
+
+
+def test_the_states_that_are_merged_are_the_neighbours_most_alike():
+    distinct = filler(np.random.default_rng(0), states=9).chains[0].states
+    repeats = [1, 3, 1, 1, 1, 2, 1, 1, 1]
+    sound = coarsened(Sound(distinct.repeat(repeats, 0), np.arange(12) == 3), 0.25)
+    assert np.allclose(sound.states, distinct)
+    assert np.flatnonzero(sound.loud).tolist() == [1]
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,11 @@ def describe(summary: Summary, output: Path) -> str:
     ]
     if board and summary.flash_bytes > board.free_flash // 2:
         lines.append("It takes over half of the flash, so an update has to erase it first.")
+    if summary.coarsening:
+        lines.append(
+            f"To fit in RAM, it listens with {summary.coarsening:.0%} fewer states, so more may be refused. "
+            "A smaller phrasebook avoids that."
+        )
     if corrected := summary.corrected:
         files = " and ".join(map(click.format_filename, corrected.files))
         lines.append(

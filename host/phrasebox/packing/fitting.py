@@ -3,10 +3,12 @@
 import io
 import math
 from collections import Counter
+from dataclasses import replace
 
 from phrasebox.errors import PhraseboxError
 from phrasebox.hardware import Board, board_names, load_board, ram_bytes
 from phrasebox.learning.rules import Piece, Rules
+from phrasebox.packing.coarsening import MOST_SHARE
 from phrasebox.packing.container import Sections, assemble
 from phrasebox.packing.listening import listening_sections
 from phrasebox.packing.pruning import prune
@@ -37,13 +39,32 @@ def without_speech(rules: Rules, listening: Sections) -> bytes:
 
 def _listening(scripts: list[Script]) -> list[Sections]:
     """Two directions share one encoder in RAM. In flash, each has only the end of it that is tuned differently."""
-    directions = [listening_sections(script.rules) for script in scripts]
+    directions = [listening_sections(script.rules, script.coarsening) for script in scripts]
     encoders = [sections[dictionary.ENCODER] for sections in directions]
     if len(encoders) > 1:
         common = next((at for at, two in enumerate(zip(*encoders, strict=True)) if two[0] != two[1]), len(encoders[0]))
         for sections, encoder in zip(directions, encoders, strict=True):
             sections |= {dictionary.ENCODER: encoders[0], dictionary.TUNING: encoder[common:]}
     return directions
+
+
+def _ram(scripts: list[Script], listening: list[Sections]) -> int:
+    return ram_bytes(Dictionary(io.BytesIO(_speechless(scripts, listening))))
+
+
+def _coarsened_to(heap: int, scripts: list[Script], listening: list[Sections]) -> list[Sections]:
+    """With as few states merged as will fit. If too many would have to be, nothing changes."""
+    over = _ram(scripts, listening) - heap
+    if over <= 0:
+        return listening
+    least = math.ceil(100 * over / sum(len(sections[dictionary.STATES]) for sections in listening))
+    for percent in range(least, round(100 * MOST_SHARE) + 1):  # short chains may not give their share
+        coarser = _listening([replace(script, coarsening=percent / 100) for script in scripts])
+        if _ram(scripts, coarser) <= heap:
+            for script in scripts:
+                script.coarsening = percent / 100
+            return coarser
+    return listening
 
 
 def _speech_bytes(pieces: list[Piece], kilohertz: int) -> int:
@@ -116,9 +137,11 @@ def pack(rules: Rules, board: Board | None) -> bytes:
 def pack_scripts(scripts: list[Script], board: Board | None, max_size: int | None = None) -> bytes:
     """Aims for half of the free flash, so that an update can sit beside the dictionary it replaces.
 
-    Prunes the scripts if even the lowest rate of speech would pass `max_size`.
+    Prunes the scripts if even the lowest rate of speech would pass `max_size`, and coarsens them if RAM is short.
     """
     listening = _listening(scripts)
+    if board:
+        listening = _coarsened_to(board.heap, scripts, listening)
     aim = board.free_flash // 2 if board else math.inf
     if max_size is not None:
         _prune_to(max_size, scripts, listening)
@@ -130,5 +153,5 @@ def pack_scripts(scripts: list[Script], board: Board | None, max_size: int | Non
     kilohertz = next((rate for rate in rates if _speech_bytes(needed, rate) <= room), LEAST_KILOHERTZ)
     speech = _speech_bytes(needed, kilohertz)
     if board:
-        _check_fit(board, len(speechless) + speech, ram_bytes(Dictionary(io.BytesIO(speechless))))
+        _check_fit(board, len(speechless) + speech, _ram(scripts, listening))
     return _assembled(scripts, listening, needed + _affordable(scripts, needed, kilohertz, room - speech), kilohertz)

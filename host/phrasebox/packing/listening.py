@@ -6,6 +6,7 @@ import numpy as np
 
 from phrasebox.errors import PhraseboxError
 from phrasebox.learning.rules import SENTENCE_LIMIT, Filler, FillerClass, Pattern, Rules, Sound
+from phrasebox.packing.coarsening import coarsened
 from phrasebox.packing.codebook import quantise_states
 from phrasebox.packing.container import Sections, words
 from phrasebox.packing.frontend import frontend_tables
@@ -42,7 +43,8 @@ def chain_owners(rules: Rules) -> dict[FillerClass, list[Filler]]:
     return {slot: [filler for filler in slot.fillers for _ in filler.chains] for slot in slots}
 
 
-def listening_sections(rules: Rules) -> Sections:
+def listening_sections(rules: Rules, coarsening: float = 0) -> Sections:
+    """`coarsening` is the share of each chain's states to merge away."""
     patterns = rules.all_patterns
     sounds: list[Sound] = []
     chains: list[tuple[int, int]] = []
@@ -53,8 +55,8 @@ def listening_sections(rules: Rules) -> Sections:
         for number, filler in enumerate(slot.fillers):
             for chain in filler.chains:
                 chains.append((state_count, number))
-                sounds.append(chain)
-                state_count += len(chain.states)
+                sounds.append(coarsened(chain, coarsening))
+                state_count += len(sounds[-1].states)
         chains_of[slot] = (first, len(chains))
     codebook, coded = quantise_states(np.concatenate([sound.states for sound in sounds]))
     coded[np.cumsum([len(sound.states) for sound in sounds]) - 1, 0] += search.LAST_STATE

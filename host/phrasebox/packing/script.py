@@ -23,6 +23,7 @@ class Script:
     pruned: set[Rule] = field(default_factory=set)
     barred: set[Bar] = field(default_factory=set)  # these keep their speech, so that they can be reviewed again
     origins: bytes = b""  # the section
+    coarsening: float = 0  # the share of the states that were merged away, to fit in RAM
 
     def spoken(self) -> list[tuple[int, Pattern]]:
         """Each translation, then each echo, with the number of the pattern that is heard for it."""
