@@ -15,7 +15,7 @@ from phrasecore.translator import translators
 
 DEFAULT_BOARD = "pico2"
 FIRMWARE_FLASH = 256 * 1024  # the firmware, whose files take a 4 KB block each, and littlefs's own blocks
-FIRMWARE_RAM = 88 * 1024  # its code, small objects and audio buffers, as `bench --port` finds on an emulated Pico
+FIRMWARE_RAM = 83 * 1024  # its code, small objects and audio buffers, as `bench --port` finds on an emulated Pico
 _BLOCK_SHARE = 0.99  # of a littlefs block that holds data
 _HEAP_BLOCK = 16
 

@@ -129,6 +129,21 @@ def test_every_sentence_is_found_within_the_beam(survivors):
         assert (decoder.pattern, decoder.sentence) == name
 
 
+@pytest.mark.parametrize("room", range(6, 12))
+def test_a_full_buffer_drops_new_cells_and_never_writes_over_a_survivor(room):
+    """Every other state of one chain is live, so each would add a cell."""
+    random = np.random.default_rng(0)
+    decoder = make_decoder(Rules(tiny_network(), [(filler(random, states=20), whole(hum(0.05)))], []))
+    nodes, tokens = decoder.search[search.NODES], np.frombuffer(decoder._tokens, np.uint32).reshape(-1, search.TOKEN)
+    decoder.reset()
+    survivors = [2, 4, 6, 8, 10]
+    tokens[nodes : nodes + 5, search.KEY] = survivors
+    decoder.search[search.LIVE], decoder.search[search.CAPACITY] = nodes + 5, nodes + room
+    decoder.push(other_sound(1, random, speech=0)[0], QUIET)
+    keys = tokens[nodes : decoder.search[search.LIVE], search.KEY].tolist()
+    assert keys == sorted(survivors + [key + 1 for key in survivors[: room - 6]])
+
+
 def test_a_press_leaves_nothing_behind_for_the_next():
     rules, random = make_rules(0), np.random.default_rng(0)
     speech = spoken(sentences(rules)[2, 4], random)

@@ -19,7 +19,7 @@ from phrasebox.simulator.sound import as_spoken
 HOTEL = Path(phrasebox.__file__).with_name("hotel")
 PHRASEBOX = [sys.executable, "-c", "from phrasebox.cli import main; main()"]
 PATIENCE = 400
-MOST_ERROR = 0.2  # of `bench`'s cycles, against the emulator's clock
+MOST_ERROR = 0.2  # of each of `bench`'s figures, against the emulator's clock
 
 
 def parsed_arguments():
@@ -79,7 +79,7 @@ def check(image, book, speech):
     estimated = json.loads(command("bench", book, speech, "--json"))
     errors = {name: estimated[name] / value - 1 for name, value in estimated["measured"].items() if name != "status"}
     say("Estimates against the clock: " + ", ".join(f"{name} {error:+.0%}" for name, error in errors.items()))
-    assert abs(errors["mcycles_per_s"]) <= MOST_ERROR
+    assert max(map(abs, errors.values())) <= MOST_ERROR
 
 
 def main():

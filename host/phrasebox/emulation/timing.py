@@ -20,12 +20,15 @@ from phrasebox.emulation.replay import KERNELS_FOLDER, SAMPLES_FILE, EmulatedKer
 from phrasebox.engines.host import HostEngine
 from phrasebox.hardware import Board, ram_bytes
 from phrasebox.pace import FRAME_SECONDS, Pace, pace
+from phrasecore.dictionary import Dictionary, zeros
 from phrasecore.features import HOP, RATE
 from phrasecore.translator import Translator
 
 BYTECODE_CYCLES = 150  # fitted to MicroPython on an emulated Pico
 LOOP_CYCLES = 50_000  # the firmware's own Python for a frame, as timed there
-INTERPRETER = "interpreter"
+# As timed there too: littlefs finding and reading a block, and the search of a full heap for room.
+CALL_CYCLES = {Dictionary.read_into.__code__: 17_000, zeros.__code__: 35_000}
+INTERPRETER, READING = "interpreter", "reading"
 
 _Costs = Counter[tuple[str, str]]  # cycles by stage and kernel
 
@@ -61,6 +64,8 @@ class _Accounts:
     def _enter(self, frame: FrameType, *_: object) -> Callable[..., Any] | None:
         if not frame.f_code.co_filename.startswith(str(KERNELS_FOLDER.parent)):
             return None
+        if frame.f_code in CALL_CYCLES:
+            self._costs[self._stage, READING] += CALL_CYCLES[frame.f_code]
         path = Path(frame.f_code.co_filename)
         is_stage = path.parent != KERNELS_FOLDER and path.stem != "dictionary"
 
