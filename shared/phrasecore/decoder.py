@@ -62,8 +62,10 @@ class Decoder:
         """`other` is the other direction's, which lends its working space."""
         self._kernels = kernels
         self._width = width
+        self._shape = STAGES * CODES << 16 | width
         self._delay = delay
         self._codebook = book.load(dictionary.CODEBOOK)
+        kernels.arrange(self._codebook, self._shape)
         self._states = book.load(dictionary.STATES)
         self.chains = book.load(dictionary.CHAINS)
         self._slots = book.load(dictionary.SLOTS)
@@ -95,7 +97,7 @@ class Decoder:
         """`level` is the newest frame's, and `vector` lags it by the encoder's delay."""
         kernels, search, tokens = self._kernels, self.search, self._tokens
         self._trail[(search[FRAME] + self._delay) * TRAIL + WAS_LEVEL] = level
-        kernels.matmul(self._codebook, vector, self._products, STAGES * CODES << 16 | self._width)
+        kernels.match(self._codebook, vector, self._products, self._shape)
         worth = kernels.weigh(vector, self._width, self._products, search, self._trail)
         if worth < 256:
             kernels.discount(tokens, search, self._trail, worth)

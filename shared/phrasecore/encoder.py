@@ -5,6 +5,7 @@ from array import array
 
 from micropython import const
 
+from phrasecore.dictionary import TUNING, Dictionary
 from phrasecore.kernels import Kernels
 from phrasecore.kernels.layers import FRAME
 
@@ -35,12 +36,14 @@ class Layer:
 class Encoder:
     def __init__(self, section: memoryview, kernels: Kernels) -> None:
         self._kernels = kernels
+        self._section = section
         count, self.delay, skip = struct.unpack_from(HEAD, section)
         self.layers = []
         at = HEAD_BYTES + count * LAYER_BYTES
         for number in range(count):
             shape = struct.unpack_from(LAYER, section, HEAD_BYTES + number * LAYER_BYTES)
             layer = Layer(section, shape, at, skip, -255) if number == count - 1 else Layer(section, shape, at, 0, 0)
+            kernels.arrange(layer.weights, layer.shape)
             self.layers.append(layer)
             at = layer.end
         # The last layer's window runs on into the first's, so it sees the oldest features with no copy.
@@ -50,6 +53,18 @@ class Encoder:
         self._sums = bytearray(4 * max(layer.rows for layer in self.layers))
         self.vector = last.output  # int16: `width` entries of length UNIT, then EXTRAS
         self.width = last.rows - EXTRAS
+
+    def tune(self, book: Dictionary) -> None:
+        """Read a direction's own end of the encoder, if it has one."""
+        offset, size = book.sections.get(TUNING, (0, 0))
+        if not size:
+            return
+        changed = [layer for layer in self.layers if layer.end > len(self._section) - size]
+        for layer in changed:
+            self._kernels.restore(layer.weights, layer.shape)
+        book.read_into(offset, self._section[-size:])
+        for layer in changed:
+            self._kernels.arrange(layer.weights, layer.shape)
 
     def reset(self) -> None:
         for layer in self.layers:

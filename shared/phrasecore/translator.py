@@ -19,8 +19,7 @@ class Translator:
         """`other` is the other direction's. The two then share what they can, and only one may listen at a time."""
         self._book = book
         # The largest buffer first, while the heap is still in one piece.
-        self._weights: memoryview = other._weights if other else book.load(dictionary.ENCODER)
-        self.encoder: Encoder = other.encoder if other else Encoder(self._weights, kernels)
+        self.encoder: Encoder = other.encoder if other else Encoder(book.load(dictionary.ENCODER), kernels)
         lender = other.decoder if other else None
         self.decoder: Decoder = Decoder(book, self.encoder.width, self.encoder.delay, MOST_FRAMES, kernels, lender)
         self.features: Features = other.features if other else Features(book.load(dictionary.FRONT_END), kernels)
@@ -31,9 +30,7 @@ class Translator:
         self._frames = 0
 
     def start(self) -> None:
-        offset, size = self._book.sections.get(dictionary.TUNING, (0, 0))
-        if size:
-            self._book.read_into(offset, self._weights[-size:])
+        self.encoder.tune(self._book)
         self.features.reset()
         self.encoder.reset()
         self.decoder.reset()

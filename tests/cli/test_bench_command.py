@@ -18,7 +18,7 @@ def bench(hotel_book, hotel):
 
 
 @pytest.mark.parametrize(
-    ("board", "most_mcycles", "most_latency"), [("pico2", 35, 50), ("pico", 70, 100), ("esp32s3", 150, 100)]
+    ("board", "most_mcycles", "most_latency"), [("pico2", 35, 50), ("pico", 70, 100), ("esp32s3", 120, 100)]
 )
 def test_each_board_keeps_up_within_its_budget(bench, board, most_mcycles, most_latency):
     """Counted cycles, not time: the figures are the same on any computer."""

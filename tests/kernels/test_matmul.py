@@ -10,7 +10,7 @@ import pytest
 from phrasebox.emulation.calls import record
 from phrasebox.emulation.cores import CORES
 from phrasebox.emulation.replay import KERNELS_FOLDER, EmulatedKernels
-from phrasecore.kernels.layers import MOST_COLUMNS, SUM_ZERO, matmul
+from phrasecore.kernels.layers import MOST_COLUMNS, SUM_ZERO, match, matmul
 
 
 def random_case(rows, columns, zeros=0.0):
@@ -22,6 +22,7 @@ def random_case(rows, columns, zeros=0.0):
 CASES = [
     *(random_case(rows, columns) for rows in (4, 12) for columns in (4, 8, 12, 16, 20, 28, 32, 40, 44, 220)),
     random_case(384, 32),
+    random_case(100, 12),
     random_case(8, 224, zeros=0.7),
     random_case(8, 64, zeros=1),
     *((np.full((4, MOST_COLUMNS), w), np.full(MOST_COLUMNS, x)) for w in (-128, 127) for x in (-255, 255)),
@@ -48,6 +49,17 @@ def test_the_machine_code_gives_the_product(emulated):
     assert_exact(lambda *given: emulated.replay(record("matmul", matmul, *given)))
 
 
+def test_the_codebooks_products_are_exact_up_to_16_bits(emulated):
+    random = np.random.default_rng(0)
+    vector = np.r_[129, 129, random.integers(-20, 21, 38)]
+    codebook = random.integers(-60, 61, (192, 40))
+    extremes = random.choice(len(codebook), 100, replace=False)
+    codebook[extremes] = np.outer(random.choice([-127, 127], 100), np.arange(40) < 2)
+    call = record("match", match, *arguments(codebook, vector))
+    emulated.replay(call)
+    assert np.abs(codebook @ vector).max() == 32766
+
+
 def test_the_ulab_twin_is_exact_in_32_bit_floats(monkeypatch):
     """The real ulab that runs here has 64-bit floats, so numpy plays a board's."""
 
@@ -65,8 +77,8 @@ def test_the_ulab_twin_is_exact_in_32_bit_floats(monkeypatch):
         ("armv7emsp", "thumb2", 112, 224, 0, 2),
         ("armv6m", "thumb1", 112, 224, 0, 6),
         ("armv6m", "thumb1", 112, 224, 0.5, 3.5),
-        ("xtensawin", "unrolled", 112, 224, 0, 15),
-        ("xtensawin", "unrolled", 112, 224, 0.5, 10.5),
+        ("xtensawin", "unrolled", 112, 224, 0, 12.5),
+        ("xtensawin", "unrolled", 112, 224, 0.5, 7),
     ],
 )
 def test_cycles_for_a_multiply_add(architecture, twins, rows, columns, zeros, most_cycles):

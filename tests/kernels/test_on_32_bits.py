@@ -18,6 +18,8 @@ from phrasecore.features import HOP, Features
 from phrasecore.kernels import Kernels, layers, speech
 from phrasecore.translator import MOST_FRAMES, Translator
 
+PRODUCTS = ("matmul", "match")  # slow to emulate
+
 
 def frames(samples):
     return np.asarray(samples).clip(-32768, 32767).astype(np.int16)[: len(samples) // HOP * HOP].reshape(-1, HOP)
@@ -55,7 +57,7 @@ def spoken(hotel):
 
 @pytest.fixture(scope="module")
 def speech_calls(hotel_book, spoken):
-    return presses(hotel_book, spoken, lambda number, call: call.kernel != "matmul" or number % 64 == 40)
+    return presses(hotel_book, spoken, lambda number, call: call.kernel not in PRODUCTS or number % 64 == 40)
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +65,7 @@ def longest_calls(hotel_book, spoken):
     """Unbroken, clipped speech up to the limit, when the search's costs are at their highest."""
     babble = np.resize(np.concatenate(spoken), MOST_FRAMES * HOP) * 200.0
     late = (0, *range(MOST_FRAMES - 20, MOST_FRAMES + 1))
-    return presses(hotel_book, [babble], lambda number, call: number in late and call.kernel != "matmul")
+    return presses(hotel_book, [babble], lambda number, call: number in late and call.kernel not in PRODUCTS)
 
 
 @pytest.fixture(scope="module")

@@ -56,7 +56,7 @@ def node() -> str:
 
 
 def board_source(path: Path, architecture: str) -> str:
-    """A module as a board gets it: marked loops are unrolled, and on a Thumb core its viper is tuned."""
+    """A module as a board gets it: marked loops are unrolled, and other viper is tuned for its core."""
     source = path.read_text("utf-8")
     if " in unrolled(" in source:
         from phrasebox.tuning.unrolling import unrolled_source
@@ -66,6 +66,10 @@ def board_source(path: Path, architecture: str) -> str:
         from phrasebox.tuning.rewriting import tuned_source
 
         return tuned_source(source, architecture)
+    if architecture == "xtensawin" and "@micropython.viper" in source:
+        from phrasebox.tuning.streamlining import streamlined_source
+
+        return streamlined_source(source)
     return source
 
 

@@ -1,6 +1,7 @@
 """Writes out the loops that a twin marks, since viper pays dearly for a loop, and the assembler has none.
 
 `for k in unrolled(N)` becomes N copies of its body, and a list made by `variables(N)` becomes N variables.
+`unrolled` takes what `range` does.
 """
 
 import ast
@@ -17,9 +18,10 @@ class _Unroller(ast.NodeTransformer):
 
     def visit_For(self, loop: ast.For) -> ast.AST | list[ast.stmt]:
         match loop:
-            case ast.For(ast.Name(counter), ast.Call(ast.Name("unrolled"), [count])):
+            case ast.For(ast.Name(counter), ast.Call(ast.Name("unrolled"), bounds)):
                 copies = []
-                for self._counters[counter] in range(evaluated(count, self._constants)):  # noqa: B020
+                turns = range(*(evaluated(bound, self._constants | self._counters) for bound in bounds))
+                for self._counters[counter] in turns:
                     copies += self.visit(ast.Module(copy.deepcopy(loop.body), [])).body
                 del self._counters[counter]
                 return copies

@@ -2,8 +2,14 @@
 
 from phrasecore.kernels import layers, pitch, search, spectrum, speech
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 class Kernels:
+    transpose: "Callable[[bytes, memoryview, int], None] | None" = None  # comes with a `matmul` that reads columns
+
     def __init__(self, twins: "str | None" = None) -> None:
         """`twins` names a module here whose TWINS replace portable kernels: thumb2, thumb1, unrolled or ulab.
 
@@ -22,6 +28,7 @@ class Kernels:
         self.matmul = layers.matmul
         self.rescale = layers.rescale
         self.normalise = layers.normalise
+        self.match = layers.match
         self.weigh = search.weigh
         self.discount = search.discount
         self.prune = search.prune
@@ -32,3 +39,12 @@ class Kernels:
         for module in twins.split("+") if twins else ():
             for name, twin in __import__("phrasecore.kernels." + module, None, None, ("TWINS",)).TWINS.items():
                 setattr(self, name, twin)
+
+    def arrange(self, weights: memoryview, shape: int) -> None:
+        """Lay a matrix out, in place, as this set's `matmul` reads it."""
+        if self.transpose:
+            self.transpose(bytes(weights), weights, shape)
+
+    def restore(self, weights: memoryview, shape: int) -> None:
+        """Undo `arrange`."""
+        self.arrange(weights, (shape & 0xFFFF) << 16 | shape >> 16)

@@ -53,6 +53,10 @@ def matmul(weights: ptr8, vector: ptr16, sums: ptr32, shape: int):
         at += columns
 
 
+# The same for a codebook: its rows are a multiple of 64, and every product is within 16 bits.
+match = matmul
+
+
 @micropython.viper
 def rescale(sums: ptr32, scales: ptr16, vector: ptr16, plan: ptr32):
     """Bring sums back to between the plan's depth and 255. A row's scale is a multiplier below 128 with a shift

@@ -97,4 +97,4 @@ def matmul(r0, r1, r2, r3):
     mov(r11, r7)
 
 
-TWINS = {"matmul": matmul}
+TWINS = {"matmul": matmul, "match": matmul}

@@ -197,4 +197,4 @@ def correlate(r0, r1):
     bne_w(LAG)
 
 
-TWINS = {"matmul": matmul, "fft_q15": fft_q15, "correlate": correlate}
+TWINS = {"matmul": matmul, "match": matmul, "fft_q15": fft_q15, "correlate": correlate}

@@ -16,4 +16,4 @@ def matmul(weights: memoryview, vector: memoryview, sums: bytearray, shape: int)
         struct.pack_into("<I", sums, 4 * row, SUM_ZERO + int(product))
 
 
-TWINS = {"matmul": matmul}
+TWINS = {"transpose": None, "matmul": matmul, "match": matmul}

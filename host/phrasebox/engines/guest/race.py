@@ -13,6 +13,7 @@ from phrasecore.kernels import Kernels  # noqa: E402
 
 _ROUNDS = 8
 _ROWS, _COLUMNS = 64, 128
+_SHAPE = _ROWS << 16 | _COLUMNS
 _weights = bytearray(_ROWS * _COLUMNS)
 for _at in range(len(_weights)):
     _weights[_at] = _at * _at % 251
@@ -22,11 +23,12 @@ _vectors = [array("h", [max(_at * 37 % 511 - 255, least) for _at in range(_COLUM
 
 def run(twins: "str | None") -> "tuple[int, list[int]]":
     """Returns the microseconds that the matrix products took, and their sums."""
-    matmul = Kernels(twins).matmul
+    kernels, weights = Kernels(twins), memoryview(bytearray(_weights))
+    kernels.arrange(weights, _SHAPE)
     sums = [array("I", range(_ROWS)) for _ in _vectors]
     gc.collect()
     began = ticks_us()
     for _ in range(_ROUNDS):
         for place, vector in enumerate(_vectors):
-            matmul(_weights, vector, sums[place], _ROWS << 16 | _COLUMNS)
+            kernels.matmul(weights, vector, sums[place], _SHAPE)
     return ticks_diff(ticks_us(), began), list(sums[0] + sums[1])
