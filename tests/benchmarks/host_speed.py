@@ -1,6 +1,7 @@
 """Times every command and the Python API, in seconds of CPU and of the clock, on suites that the judge has kept.
 
 Compare CPU time on a busy machine. MB is the largest process's memory, on Linux. The peer needs librosa.
+With no arguments, it times only how `learn` grows from 200 pairs to 2,000.
 """
 
 import argparse
@@ -120,8 +121,8 @@ def time_growth(timed, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", type=Path, help="the path of baseline.py")
-    parser.add_argument("suites", type=Path, nargs="+", help="folders from `judge.py --keep`, such as kept/grid0")
+    parser.add_argument("peer", type=Path, nargs="?", help="the path of baseline.py")
+    parser.add_argument("suites", type=Path, nargs="*", help="folders from `judge.py --keep`, such as kept/grid0")
     parser.add_argument("--skip", metavar="REGEX", help='rows to leave out, such as "evaluate|growth"')
     arguments = parser.parse_args()
     for folder in arguments.suites:
@@ -131,7 +132,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         timed = Timer(scratch, arguments.skip)
-        time_start_and_device(timed, arguments.suites[0] / "book.pbd", scratch)
+        if arguments.suites:
+            time_start_and_device(timed, arguments.suites[0] / "book.pbd", scratch)
         for folder in arguments.suites:
             time_suite(timed, folder, arguments.peer, scratch)
         time_growth(timed, scratch)

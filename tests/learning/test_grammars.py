@@ -77,6 +77,17 @@ def test_a_filler_heard_once_is_paired_by_elimination(teach):
     assert teach(where + going)[1]("go centre now") == "hurry over centre"
 
 
+def test_a_wording_with_one_slot_more_is_a_pattern_of_its_own(teach):
+    """No two pairs of the longer wording share a filler, so only the other patterns can show its slots."""
+    shorter = sentences("has {c}", "{c} present", c=COLOURS) + sentences("come back {t}", "{t} return", t=TIMES[:4])
+    others = sentences("come back if {c}", "when {c} return", c=COLOURS)
+    others += sentences("ready {t}", "done by {t}", t=TIMES[:4])
+    longer = sentences("has {c} {t}", "{t} {c} present", c=COLOURS, t=TIMES[:4])
+    summary, say = teach(shorter + others + longer[::5])
+    assert (summary.phrases, summary.patterns, summary.sentences) == (0, 5, 32)
+    assert_generalises(say, [*longer[1:5], *shorter[:2]])
+
+
 def test_a_form_that_depends_on_its_pattern_is_not_lent(teach):
     seeing = sentences("look {c} thing {t}", "see {c} it {t}", c=[*COLOURS, "black"], t=TIMES[:4])
     having = sentences("own {c} stuff {t}", "have {c} some {t}", c=COLOURS, t=TIMES[:4])
@@ -93,9 +104,12 @@ def test_mismatched_pairs_are_named_and_do_not_spread(teach):
     taught = [*taking, *seeing, ("good day", "greetings"), ("take one tablets never", "no medicine")]
     taught[0] = (taught[0][0], next(target for _, target in taking if target.split()[0] != taught[0][1].split()[0]))
     taught[15] = (taught[15][0], taking[5][1])
+    taught[20:22] = (seeing[5][0], "much obliged"), ("thanks friend", seeing[5][1])  # two rows change places
+    taught[26] = (seeing[11][0], "greetings")  # another phrase's target
+    taught[31] = (seeing[16][0], "never mind")  # an idiom
     summary, say = teach(taught)
-    assert [pair.split()[2] for pair in summary.mismatched] == ["2", "17"]
-    assert_generalises(say, [*untaught, taking[0], seeing[0]])
+    assert [pair.split()[2] for pair in summary.mismatched] == ["2", "17", "22", "23", "28"]
+    assert_generalises(say, [*untaught, taking[0], seeing[0], seeing[5]])
 
 
 @pytest.mark.parametrize(

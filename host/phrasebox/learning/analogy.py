@@ -48,7 +48,7 @@ class _Spotter:
         """The fillers that both languages say, in the source's order. Of two in one place, the better counts."""
         scores = np.array([self._scores(side, pair) for side in SIDES])
         found: list[_Spot] = []
-        for number in sorted(np.flatnonzero(scores.min(0) > _LEAST_GAIN), key=lambda n: -scores[:, n].sum()):
+        for number in sorted(np.flatnonzero(scores.min(0) > _LEAST_GAIN).tolist(), key=lambda n: -scores[:, n].sum()):
             spans = np.array([self._span(side, pair, number) for side in SIDES])
             overlaps = (np.minimum(spans, x.spans)[:, 1] - np.maximum(spans, x.spans)[:, 0] for x in found)
             if all((overlap < np.diff(spans)[:, 0] / 3).all() for overlap in overlaps):

@@ -109,7 +109,7 @@ def _ordered(speech: Speech, heard: list[list[Heard]], firsts: list[int], tick: 
     numbers = itertools.count(10**6)
     parser = None
     for _ in range(_TRIES):
-        analogous = _by_analogy(families, parser, phrases) if parser else []
+        analogous: list[Family] = _by_analogy(families, parser, phrases) if parser else []
         new = proposals.beside(families + analogous, numbers)
         if not analogous and _pairs_in(new) <= _WORTH_A_TRY * _pairs_in(families):
             break

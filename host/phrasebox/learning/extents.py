@@ -84,7 +84,8 @@ def _agreements(
     for ends, (here, there), limit, inwards in zip(both_ends, nearest, path[[0, -1]], (1, -1), strict=True):
         if (inwards * (limit - cuts[ends])).min() <= _NEAR:  # or they are different words at this end
             yield _Wish(ends[0], ends[1], here - there, weight)
-            yield _Wish(*(ends[0], 0)[::inwards], inwards * limit[0], takes[0].bound * weight, at_least=True)
+            later, earlier = (ends[0], 0)[::inwards]
+            yield _Wish(later, earlier, inwards * limit[0], takes[0].bound * weight, at_least=True)
 
 
 def _granted(wishes: list[_Wish], cuts: np.ndarray) -> np.ndarray:

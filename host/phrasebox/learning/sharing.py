@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 
-from phrasebox.learning.family import LEAST_PAIRS, SOURCE, Family, Slot, classes
+from phrasebox.learning.family import LEAST_PAIRS, SOURCE, TARGET, Family, Slot, classes
 from phrasebox.learning.grouping import Group, differences, groups_in
 from phrasebox.learning.parsing import Parser
 from phrasebox.learning.rules import SENTENCE_LIMIT
@@ -12,10 +12,9 @@ from phrasebox.learning.rules import SENTENCE_LIMIT
 _SAME_WORD = 0.2
 
 
-def _homonyms(slots: list[Slot], parser: Parser) -> list[tuple[Group, Group]]:
+def _homonyms(groups: list[Group], parser: Parser) -> list[tuple[Group, Group]]:
     """Different fillers that sound the same in the source."""
-    twos = itertools.combinations(groups_in(slots, parser), 2)
-    return [two for two in twos if differences(*two, parser)[SOURCE] < _SAME_WORD]
+    return [two for two in itertools.combinations(groups, 2) if differences(*two, parser)[SOURCE] < _SAME_WORD]
 
 
 def _homes(group: Group) -> set[Slot]:
@@ -23,11 +22,16 @@ def _homes(group: Group) -> set[Slot]:
 
 
 def drop_contradictions(families: list[Family], parser: Parser) -> None:
-    """One pair that translates a filler otherwise than several do, in the same slot, must not spread to others."""
+    """One pair that translates a filler otherwise than several do must not spread to others.
+
+    In another slot than theirs it may show the form that this slot needs, unless that is another filler's translation.
+    """
     for slots in classes(families):
-        for two in _homonyms(slots, parser):
+        groups = groups_in(slots, parser)
+        for two in _homonyms(groups, parser):
             odd, usual = sorted(two, key=lambda group: len(group.takes))
-            if len(odd.takes) == 1 < len(usual.takes) and _homes(odd) <= _homes(usual):
+            crossed = (differences(odd, x, parser)[TARGET] < _SAME_WORD for x in groups if x not in two)
+            if len(odd.takes) == 1 < len(usual.takes) and (_homes(odd) <= _homes(usual) or any(crossed)):
                 family, _, pair = odd.takes[0]
                 family.parses.pop(pair, None)
     families[:] = [family for family in families if len(family.parses) >= LEAST_PAIRS]
@@ -38,7 +42,7 @@ def slot_fillers(families: list[Family], parser: Parser) -> dict[Slot, tuple[int
     for slots in classes(families):
         agree: dict[Slot, set[Slot]] = defaultdict(set)
         differ: dict[Slot, set[Slot]] = defaultdict(set)
-        for one, other in _homonyms(slots, parser):
+        for one, other in _homonyms(groups_in(slots, parser), parser):
             if _homes(one).isdisjoint(_homes(other)):
                 for ours, theirs in itertools.permutations((_homes(one), _homes(other))):
                     for slot in ours:
