@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -31,16 +32,34 @@ class Chain:
     shares: dict[int, np.ndarray]  # and the states as that stretch alone would have them
 
 
+@numba.njit(cache=True, nogil=True)
 def state_sums(frames: np.ndarray, path: np.ndarray) -> np.ndarray:
-    return np.add.reduceat(frames, np.flatnonzero(np.concatenate(([True], path[1:] != path[:-1]))))
+    sums = np.zeros((path[-1] + 1, frames.shape[1]), frames.dtype)
+    for frame, state in enumerate(path):
+        for at in range(frames.shape[1]):
+            sums[state, at] += frames[frame, at]
+    return sums
+
+
+@numba.njit(cache=True, nogil=True)
+def _state_means(frames: np.ndarray, path: np.ndarray) -> np.ndarray:
+    """As unit vectors."""
+    sums = state_sums(frames, path)
+    for state in range(len(sums)):
+        square = 1e-18
+        for value in sums[state]:
+            square += value * value
+        sums[state] /= np.sqrt(square)
+    return sums
 
 
 def even_path(frames: int, states: int) -> np.ndarray:
     return np.arange(frames) * states // frames
 
 
-def first_states(frames: np.ndarray, state_frames: float = STATE_FRAMES) -> np.ndarray:
-    return unit(state_sums(frames, even_path(len(frames), max(int(len(frames) / state_frames), 1))))
+def first_states(frames: np.ndarray, state_frames: float = STATE_FRAMES, least: int = 1) -> np.ndarray:
+    states = max(int(len(frames) / state_frames), min(len(frames), least))
+    return _state_means(frames, even_path(len(frames), states))
 
 
 def fit(frames: np.ndarray, states: np.ndarray) -> np.ndarray:
@@ -51,6 +70,17 @@ def fit(frames: np.ndarray, states: np.ndarray) -> np.ndarray:
     return likeness[np.arange(len(frames)), align(likeness)]
 
 
+@numba.njit(cache=True, nogil=True)
+def _mean_fit(likeness: np.ndarray) -> float:
+    """The mean of `fit`, without numpy's cost for each call."""
+    if len(likeness) < likeness.shape[1]:
+        return -1.0
+    total = 0.0
+    for frame, state in enumerate(align(likeness)):
+        total += likeness[frame, state]
+    return total / len(likeness)
+
+
 def typical(stretches: list[np.ndarray]) -> int:
     """The stretch most like the others, among those of middling length."""
     if len(stretches) < 3:
@@ -59,14 +89,14 @@ def typical(stretches: list[np.ndarray]) -> int:
     middle = by_length[max(len(stretches) // 2 - 3, 0) :][:6]
     judges = stretches[:: len(stretches) // 12 + 1]
     candidates = {int(number): first_states(stretches[number]) for number in middle}
-    return max(candidates, key=lambda number: sum(fit(judge, candidates[number]).mean() for judge in judges))
+    return max(candidates, key=lambda number: sum(_mean_fit(judge @ candidates[number].T) for judge in judges))
 
 
 def averaged(stretches: list[np.ndarray], states: np.ndarray, chosen: Sequence[int]) -> Chain:
     usable = [n for n in chosen if len(stretches[n]) >= len(states)]
     for _ in range(_ROUNDS if len(usable) > 1 else 1):
         paths = {number: align(stretches[number] @ states.T) for number in usable}
-        shares = {number: unit(state_sums(stretches[number], path)) for number, path in paths.items()}
+        shares = {number: _state_means(stretches[number], path) for number, path in paths.items()}
         states = unit(np.sum(list(shares.values()), 0))
     return Chain(states, paths, shares)
 
@@ -107,14 +137,12 @@ def kinds_of(
     most = min(most, len(stretches) // takes_a_kind)
     labels = np.zeros(len(stretches), np.int32)
     if most > 1:
-        outlines = [unit(state_sums(x.repeat(_OUTLINE, 0), even_path(_OUTLINE * len(x), _OUTLINE))) for x in stretches]
+        outlines = [_state_means(x.repeat(_OUTLINE, 0), even_path(_OUTLINE * len(x), _OUTLINE)) for x in stretches]
         points = np.c_[np.reshape(outlines, (len(stretches), -1)), 3 * np.log([len(each) for each in stretches])]
         labels = fcluster(linkage(points, "ward"), most, "maxclust")
     chains = []
     for members in (np.flatnonzero(labels == label).tolist() for label in np.unique(labels)):
         if len(members) >= min(takes_a_kind // 3, len(stretches)):
             first = members[typical([stretches[number] for number in members])]
-            frames = stretches[first]
-            states = max(int(len(frames) / state_frames), min(len(frames), _LEAST_STATES))
-            chains.append(averaged(stretches, unit(state_sums(frames, even_path(len(frames), states))), members))
+            chains.append(averaged(stretches, first_states(stretches[first], state_frames, _LEAST_STATES), members))
     return chains

@@ -4,7 +4,7 @@ import numpy as np
 
 from phrasebox.corpus.pair import Pair
 from phrasebox.learning.adaptation import adapt, evened
-from phrasebox.learning.chains import Chain, chains_of, state_sums, unit
+from phrasebox.learning.chains import Chain, chains_of, unit
 from phrasebox.learning.contrast import NO_MEANING, NO_RIVALS, Contrast
 from phrasebox.learning.drills import UNLABELLED, Lesson
 from phrasebox.learning.free import Aside, Takes, Word, ways_of_saying
@@ -18,7 +18,7 @@ _LOUD_DB = 12  # below the loudest frame of its sentence
 
 
 def _sound(chain: Chain, depths: list[np.ndarray]) -> Sound:
-    means = [state_sums(depths[take], path) / np.bincount(path) for take, path in chain.paths.items()]
+    means = [np.bincount(path, depths[take]) / np.bincount(path) for take, path in chain.paths.items()]
     return Sound(chain.states, np.mean(means, 0) < _LOUD_DB)
 
 

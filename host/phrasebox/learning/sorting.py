@@ -20,9 +20,10 @@ _OUTSIDE = 0.6  # what a frame beside a word scores, where one of its own scores
 _SETTLING = 2
 _WINDOW = 3  # states
 _APART, _PLAINLY_APART, _TARGET_APART, _BOTH_APART = 1.2, 2.8, 3.5, 5.8  # standard deviations
+_DESPITE_NEIGHBOURS = 7.5  # of both sides together
 _LEAST_GAP = 0.25  # squared, between unit vectors
 _FORETOLD = 0.4
-_ALIKE = 0.68
+_ALIKE, _CONFUSABLE = 0.68, 0.8
 
 
 class _Take(NamedTuple):
@@ -67,23 +68,26 @@ def _kinship(shares: np.ndarray) -> np.ndarray:
 def _leanings(kinship: np.ndarray, first: np.ndarray) -> np.ndarray:
     """How much nearer each take is to the others of the first half than to the others of the second."""
     distances = []
+    others = kinship - np.diag(kinship.diagonal())
     for half in (first, ~first):
-        weights = half & ~np.eye(len(first), dtype=bool)
-        weights = weights / np.maximum(weights.sum(1, keepdims=True), 1)
-        others = kinship - np.diag(kinship.diagonal())
-        count = half.sum() - half
-        lengths = ((weights @ others) * weights).sum(1) * count / np.maximum(count - 1, 1)
-        distances.append(lengths - 2 * (weights * kinship).sum(1))
+        sums, count = others @ half, np.maximum(half.sum() - half, 1)
+        lengths = (sums @ half - 2 * sums * half) / (count * np.maximum(count - 1, 1))
+        distances.append(lengths - 2 * sums / count)
     return distances[1] - distances[0]
+
+
+def _spread(leanings: np.ndarray, first: np.ndarray) -> float:
+    squares = leanings[first].var() * first.sum() + leanings[~first].var() * (~first).sum()
+    return float(np.sqrt(squares / max(len(first) - 2, 1)) + 1e-6)
+
+
+def _gap(leanings: np.ndarray, first: np.ndarray) -> float:
+    return float((leanings[first].mean() - leanings[~first].mean()) / _spread(leanings, first))
 
 
 def _apart(shares: np.ndarray, first: np.ndarray) -> float:
     """The gap between the halves, in standard deviations, where no take is judged by itself."""
-    leanings = _leanings(_kinship(shares), first)
-    spread = np.sqrt(
-        (leanings[first].var() * first.sum() + leanings[~first].var() * (~first).sum()) / max(len(first) - 2, 1)
-    )
-    return float((leanings[first].mean() - leanings[~first].mean()) / (spread + 1e-6))
+    return _gap(_leanings(_kinship(shares), first), first)
 
 
 def _audible(shares: np.ndarray, first: np.ndarray) -> bool:
@@ -95,15 +99,18 @@ def _audible(shares: np.ndarray, first: np.ndarray) -> bool:
 
 
 def _foretold(takes: list[_Take], first: np.ndarray) -> bool:
-    sides = np.reshape([take.neighbours for take in takes], (len(takes), -1)).T
+    """By a neighbour in the target. One in the source alone cannot make the targets differ."""
+    sides = np.transpose([take.neighbours[TARGET] for take in takes])
     return max(foretold(first, each.tolist()) for each in sides) > _FORETOLD
 
 
-def _distinct(ones: list[_Take], others: list[_Take], *, trusting: bool) -> bool:
-    """Whether the target tells them apart, if it is trusted, and the source too.
+def _despite_neighbours(target: float, source: float) -> bool:
+    """Neighbours colour both languages, so what they foretell must be much plainer."""
+    return source > max(_PLAINLY_APART, _DESPITE_NEIGHBOURS - target)
 
-    Neighbours colour both languages, so what they foretell must be plainer in the source.
-    """
+
+def _distinct(ones: list[_Take], others: list[_Take], *, trusting: bool) -> bool:
+    """Whether the target tells them apart, if it is trusted, and the source too."""
     takes = ones + others
     first = np.arange(len(takes)) < len(ones)
     shares = _shares(takes, TARGET)
@@ -111,7 +118,9 @@ def _distinct(ones: list[_Take], others: list[_Take], *, trusting: bool) -> bool
     if target < _TARGET_APART / 2 or not _audible(shares, first):
         return False
     source = _apart(_shares(takes, SOURCE), first)
-    if target < _TARGET_APART or _foretold(takes, first):
+    if _foretold(takes, first):
+        return _despite_neighbours(target, source)
+    if target < _TARGET_APART:
         return source > _PLAINLY_APART
     return trusting or source > max(_APART, _BOTH_APART - target)
 
@@ -134,22 +143,42 @@ def _split(takes: list[_Take]) -> list[list[_Take]]:
             first = _leanings(kinship, first) > 0
         if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
             offers[first.tobytes()] = first
-    heard = (x for x in offers.values() if _audible(target, x) and not _foretold(takes, x))
-    plain = [(_apart(target, x) + _apart(source, x), x) for x in heard]
+    heard = ((_apart(target, x), _apart(source, x), x) for x in offers.values() if _audible(target, x))
+    plain = [(a + b, x) for a, b, x in heard if _despite_neighbours(a, b) or not _foretold(takes, x)]
     apart, first = max(plain, key=lambda offer: offer[0], default=(0, np.zeros(0, bool)))
     if apart < _TARGET_APART + _APART / 3:
         return [takes]
     return [kind for half in (first, ~first) for kind in _split(list(itertools.compress(takes, half)))]
 
 
-def _merged(groups: list[list[_Take]], *, trusting: bool) -> list[list[_Take]]:
+def _alike(groups: list[list[_Take]], least: float) -> list[tuple[int, int]]:
+    """Each two whose targets are at least so alike, the most alike first."""
     chains = {n: average([take.frames[TARGET] for take in takes]).states for n, takes in enumerate(groups)}
     likeness = {(a, b): np.median(warp(chains[a] @ chains[b].T)) for a, b in itertools.combinations(chains, 2)}
+    return sorted((two for two in likeness if likeness[two] > least), key=likeness.__getitem__, reverse=True)
+
+
+def _traded(groups: list[list[_Take]]) -> list[list[_Take]]:
+    """Between two that are nearly alike, each take goes where both languages together place it."""
+    for one, other in _alike(groups, _CONFUSABLE):
+        takes = groups[one] + groups[other]
+        first = np.arange(len(takes)) < len(groups[one])
+        kinships = [_kinship(_shares(takes, side)) for side in SIDES]
+        for _ in range(_SETTLING):
+            if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
+                leanings = [_leanings(each, first) for each in kinships]
+                first = np.sum([each / _spread(each, first) * max(_gap(each, first), 0) for each in leanings], 0) > 0
+        if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
+            groups[one], groups[other] = (list(itertools.compress(takes, half)) for half in (first, ~first))
+    return groups
+
+
+def _merged(groups: list[list[_Take]], *, trusting: bool) -> list[list[_Take]]:
     homes = list(range(len(groups)))
     kept = dict(enumerate(groups))
-    for two in sorted(likeness, key=likeness.__getitem__, reverse=True):
+    for two in _alike(groups, _ALIKE):
         one, other = (homes[each] for each in two)
-        if one != other and likeness[two] > _ALIKE and not _distinct(kept[one], kept[other], trusting=trusting):
+        if one != other and not _distinct(kept[one], kept[other], trusting=trusting):
             kept[one] += kept.pop(other)
             homes = [one if home == other else home for home in homes]
     return list(kept.values())
@@ -163,9 +192,11 @@ def _takes(family: FreeFamily, speech: Speech) -> dict[int, dict[int, list[_Take
         for word in family.fillers(pair):
             frames, cores, neighbours = [], [], []
             for side, row in zip(SIDES, (family.sources[pair], family.targets[pair]), strict=True):
-                words = [EDGE, *(numbers[said.word] for said in row), EDGE]
+                # An aside is no neighbour: it may be the rest of a longer filler that shares this term.
+                spots = [said for said in row if isinstance(said.word, Word)]
+                words = [EDGE, *(numbers[said.word] for said in spots), EDGE]
                 at = words.index(numbers[word])
-                span = row[at - 1].span
+                span = spots[at - 1].span
                 first = max(span.start - _MARGIN, 0)
                 frames.append(speech[side][pair][first : span.stop + _MARGIN])
                 cores.append(slice(span.start - first, span.stop - first))
@@ -180,7 +211,7 @@ def sort_fillers(family: FreeFamily, speech: Speech, numbers: Iterator[int]) -> 
     for column, terms in _takes(family, speech).items():
         # The source is asked only when the groups are as large as the target can make them.
         kinds = _merged([kind for each in terms.values() for kind in _split(each)], trusting=True)
-        for takes, term in zip(_merged(kinds, trusting=False), numbers, strict=False):
+        for takes, term in zip(_merged(_traded(kinds), trusting=False), numbers, strict=False):
             words |= {(take.pair, column): Word(column, term) for take in takes}
     family.targets = {pair: family.targets[pair] for pair in family.sources}
     for pair, row in itertools.chain(family.sources.items(), family.targets.items()):

@@ -35,7 +35,8 @@ def _has_a_spine(family: FreeFamily, least: float) -> bool:
 
 def _respot(family: FreeFamily, speech: Speech, *, checking: bool) -> float:
     """Aligns each source again. If checking, drops those that say something else; returns the share given back."""
-    spotter, ways, chains = Spotter(family, speech[SOURCE]), routes(family), target_chains(family, speech[TARGET])
+    spotter = Spotter(family, speech[SOURCE])
+    ways, chains = (routes(family), target_chains(family, speech[TARGET])) if checking else ([], {})
 
     def fit_of(pair: int, row: list[Said]) -> float:
         return sum(fit(speech[TARGET][pair][span], chains[word]).sum() for word, span in row if word in chains)
