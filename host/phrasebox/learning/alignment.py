@@ -4,7 +4,8 @@ import numba
 import numpy as np
 
 
-@numba.njit(cache=True, nogil=True)
+# Inlined in other kernels, since numba can fail to load a cached function that another cached one calls.
+@numba.njit(cache=True, nogil=True, inline="always")
 def align(likeness: np.ndarray) -> np.ndarray:
     """The best state for each frame, given frames x states. It needs at least as many frames as states."""
     frames, states = likeness.shape

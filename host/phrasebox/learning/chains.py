@@ -32,7 +32,7 @@ class Chain:
     shares: dict[int, np.ndarray]  # and the states as that stretch alone would have them
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, inline="always")
 def state_sums(frames: np.ndarray, path: np.ndarray) -> np.ndarray:
     sums = np.zeros((path[-1] + 1, frames.shape[1]), frames.dtype)
     for frame, state in enumerate(path):
