@@ -11,17 +11,14 @@ from phrasebox.learning.alignment import align, warp
 from phrasebox.learning.chains import average
 from phrasebox.learning.family import SIDES, SOURCE, TARGET, Speech
 from phrasebox.learning.free import Aside, FreeFamily, Said, Word
-from phrasebox.learning.kinship import halvings
+from phrasebox.learning.halves import LEAST_HALF, apart, halves, settled, widest_gap
 from phrasebox.learning.tokens import EDGE, foretold
 
-_LEAST_HALF = 4  # takes
 _MARGIN = 2  # frames, since a neighbour may have been given a word's first or last sound
 _OUTSIDE = 0.6  # what a frame beside a word scores, where one of its own scores 1
-_SETTLING = 2
-_WINDOW = 3  # states
 _APART, _PLAINLY_APART, _TARGET_APART, _BOTH_APART = 1.2, 2.8, 3.5, 5.8  # standard deviations
 _DESPITE_NEIGHBOURS = 7.5  # of both sides together
-_LEAST_GAP = 0.25  # squared, between unit vectors
+_LEAST_GAP = 0.25  # as much as a sound; a steady voice shows far smaller habits
 _FORETOLD = 0.4
 _ALIKE, _CONFUSABLE = 0.68, 0.8
 
@@ -60,44 +57,6 @@ def _shares(takes: list[_Take], side: int) -> np.ndarray:
     return shares
 
 
-def _kinship(shares: np.ndarray) -> np.ndarray:
-    points = shares.reshape(len(shares), -1)
-    return np.asarray(points @ points.T)
-
-
-def _leanings(kinship: np.ndarray, first: np.ndarray) -> np.ndarray:
-    """How much nearer each take is to the others of the first half than to the others of the second."""
-    distances = []
-    others = kinship - np.diag(kinship.diagonal())
-    for half in (first, ~first):
-        sums, count = others @ half, np.maximum(half.sum() - half, 1)
-        lengths = (sums @ half - 2 * sums * half) / (count * np.maximum(count - 1, 1))
-        distances.append(lengths - 2 * sums / count)
-    return distances[1] - distances[0]
-
-
-def _spread(leanings: np.ndarray, first: np.ndarray) -> float:
-    squares = leanings[first].var() * first.sum() + leanings[~first].var() * (~first).sum()
-    return float(np.sqrt(squares / max(len(first) - 2, 1)) + 1e-6)
-
-
-def _gap(leanings: np.ndarray, first: np.ndarray) -> float:
-    return float((leanings[first].mean() - leanings[~first].mean()) / _spread(leanings, first))
-
-
-def _apart(shares: np.ndarray, first: np.ndarray) -> float:
-    """The gap between the halves, in standard deviations, where no take is judged by itself."""
-    return _gap(_leanings(_kinship(shares), first), first)
-
-
-def _audible(shares: np.ndarray, first: np.ndarray) -> bool:
-    """Whether the halves' averages differ somewhere by as much as a sound. A steady voice shows far smaller habits."""
-    halves = shares[first], shares[~first]
-    chance = sum(half.var(0).sum(1) / max(len(half) - 1, 1) for half in halves)
-    gaps = np.square(halves[0].mean(0) - halves[1].mean(0)).sum(1) - chance
-    return bool(np.convolve(gaps, np.ones(_WINDOW)).max() > _LEAST_GAP)
-
-
 def _foretold(takes: list[_Take], first: np.ndarray) -> bool:
     """By a neighbour in the target. One in the source alone cannot make the targets differ."""
     sides = np.transpose([take.neighbours[TARGET] for take in takes])
@@ -114,10 +73,10 @@ def _distinct(ones: list[_Take], others: list[_Take], *, trusting: bool) -> bool
     takes = ones + others
     first = np.arange(len(takes)) < len(ones)
     shares = _shares(takes, TARGET)
-    target = _apart(shares, first)
-    if target < _TARGET_APART / 2 or not _audible(shares, first):
+    target = apart(shares, first)
+    if target < _TARGET_APART / 2 or widest_gap(shares, first) <= _LEAST_GAP:
         return False
-    source = _apart(_shares(takes, SOURCE), first)
+    source = apart(_shares(takes, SOURCE), first)
     if _foretold(takes, first):
         return _despite_neighbours(target, source)
     if target < _TARGET_APART:
@@ -125,28 +84,17 @@ def _distinct(ones: list[_Take], others: list[_Take], *, trusting: bool) -> bool
     return trusting or source > max(_APART, _BOTH_APART - target)
 
 
-def _halves(shares: np.ndarray) -> Iterator[np.ndarray]:
-    """Words may differ in one sound, so each short stretch has its say."""
-    for stretch in (shares, *(shares[:, at : at + _WINDOW] for at in range(0, shares.shape[1] - 1, _WINDOW - 1))):
-        yield from halvings(_kinship(stretch))
-
-
 def _split(takes: list[_Take]) -> list[list[_Take]]:
     """Wherever the target falls plainly into two kinds that its neighbours do not foretell."""
-    if len(takes) < 2 * _LEAST_HALF:
+    if len(takes) < 2 * LEAST_HALF:
         return [takes]
     source, target = (_shares(takes, side) for side in SIDES)
-    kinship = _kinship(target)
-    offers = {}
-    for first in itertools.chain(_halves(target), _halves(source)):
-        for _ in range(_SETTLING):
-            first = _leanings(kinship, first) > 0
-        if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
-            offers[first.tobytes()] = first
-    heard = ((_apart(target, x), _apart(source, x), x) for x in offers.values() if _audible(target, x))
+    heard = (
+        (apart(target, x), apart(source, x), x) for x in halves(target, source) if widest_gap(target, x) > _LEAST_GAP
+    )
     plain = [(a + b, x) for a, b, x in heard if _despite_neighbours(a, b) or not _foretold(takes, x)]
-    apart, first = max(plain, key=lambda offer: offer[0], default=(0, np.zeros(0, bool)))
-    if apart < _TARGET_APART + _APART / 3:
+    both, first = max(plain, key=lambda offer: offer[0], default=(0, np.zeros(0, bool)))
+    if both < _TARGET_APART + _APART / 3:
         return [takes]
     return [kind for half in (first, ~first) for kind in _split(list(itertools.compress(takes, half)))]
 
@@ -163,13 +111,8 @@ def _traded(groups: list[list[_Take]]) -> list[list[_Take]]:
     for one, other in _alike(groups, _CONFUSABLE):
         takes = groups[one] + groups[other]
         first = np.arange(len(takes)) < len(groups[one])
-        kinships = [_kinship(_shares(takes, side)) for side in SIDES]
-        for _ in range(_SETTLING):
-            if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
-                leanings = [_leanings(each, first) for each in kinships]
-                first = np.sum([each / _spread(each, first) * max(_gap(each, first), 0) for each in leanings], 0) > 0
-        if min(first.sum(), (~first).sum()) >= _LEAST_HALF:
-            groups[one], groups[other] = (list(itertools.compress(takes, half)) for half in (first, ~first))
+        if (halved := settled(first, [_shares(takes, side) for side in SIDES])) is not None:
+            groups[one], groups[other] = (list(itertools.compress(takes, half)) for half in (halved, ~halved))
     return groups
 
 
