@@ -81,6 +81,7 @@ class Decoder:
         # What `verdict` found.
         self.pattern = self.sentence = self.margin = 0
         self.doubt: int | None = None
+        self.signs: tuple[int, ...] = ()  # from which `refusal.doubt` has it
 
     def reset(self) -> None:
         search, tokens = self.search, self._tokens
@@ -121,7 +122,7 @@ class Decoder:
             elif score < rival:
                 rival = score
         self._kernels.review(self._trail, search, tokens[winner + BEGAN] & 0xFFFF, tokens[winner + KEY], findings)
-        self.doubt = None
+        self.doubt, self.signs = None, ()
         self.sentence = tokens[winner + SENTENCE]
         if findings[SPOKEN] < _LEAST_SPEECH:
             return SILENCE
@@ -134,5 +135,6 @@ class Decoder:
         opening = max(self._trail[first], self._trail[first + TRAIL])
         margin = self.margin = opening_margin(margin, search[PEAK] - opening, findings[CLEARANCE])
         cost, expected = (best - findings[WAITED]) * 256 // weight, findings[EXPECTED] * 256 // weight
-        self.doubt = doubt(search, cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY], weight >> 8)
+        self.signs = cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY], weight >> 8
+        self.doubt = doubt(search, *self.signs)
         return UNKNOWN if self.doubt is None or self.doubt > search[MOST_DOUBT] else TRANSLATED

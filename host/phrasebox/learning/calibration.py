@@ -3,17 +3,19 @@
 import io
 import itertools
 from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 
 from phrasebox.corpus.pair import Pair
-from phrasebox.learning.frames import hops
 from phrasebox.learning.hearing import Condition, as_pressed, in_the_field
 from phrasebox.learning.rules import Filler, Rules
 from phrasebox.packing.fitting import without_speech
 from phrasebox.packing.listening import chain_owners, listening_sections, place_values
+from phrasebox.pressing import press
+from phrasebox.viper import compiled_kernels
+from phrasecore.decoder import Decoder
 from phrasecore.dictionary import Dictionary
-from phrasecore.kernels import Kernels
 from phrasecore.translator import Translator
 
 USUAL_DOUBT = 5550  # lets about one unknown phrase in twenty-five through, over many phrasebooks
@@ -34,36 +36,32 @@ class Impostors:
         self._random = np.random.default_rng(0)
         self._voices = [pair.target.samples for _, pair in said]
         self._translator = Translator(
-            Dictionary(io.BytesIO(without_speech(rules, listening_sections(rules)))), Kernels()
+            Dictionary(io.BytesIO(without_speech(rules, listening_sections(rules)))), compiled_kernels()
         )
         self._chains = np.frombuffer(self._translator.decoder.chains, "<u4").reshape(-1, 2)
         self._all_chains = self._chains.copy()
         fixed = {slot.fillers[0] for slot in self._owners if len(slot.fillers) == 1}
         self.trials = [(filler, pair) for filler, pair in said if filler not in fixed]
 
-    def _forget(self, filler: Filler | None) -> None:
+    def _forget(self, fillers: Collection[Filler]) -> None:
         """Each of its chains is replaced by a neighbour from its class, which keeps them in order."""
         first = 0
         for owners in self._owners.values():
-            others = np.flatnonzero([owner is not filler for owner in owners])
+            others = np.flatnonzero([owner not in fillers for owner in owners])
             others = others if len(others) else np.arange(len(owners))
             nearest = others[np.minimum(np.searchsorted(others, range(len(owners))), len(others) - 1)]
             self._chains[first : first + len(owners)] = self._all_chains[first + nearest]
             first += len(owners)
 
     def doubt(self, filler: Filler | None, pair: Pair, condition: Condition) -> int:
-        self._forget(filler)
-        samples = in_the_field(as_pressed(pair.source.samples, self._random), condition, self._voices, self._random)
-        self._translator.start()
-        for hop in hops(samples):
-            self._translator.push(hop)
-        self._translator.finish()
-        doubt = self._translator.decoder.doubt
-        return RULED_OUT if doubt is None else doubt
+        pressed = as_pressed(pair.source.samples, self._random)
+        decoder = self.play(in_the_field(pressed, condition, self._voices, self._random), [filler] if filler else [])
+        return RULED_OUT if decoder.doubt is None else decoder.doubt
 
-    @property
-    def margin(self) -> int:
-        return self._translator.decoder.margin
+    def play(self, samples: np.ndarray, forgotten: Collection[Filler]) -> Decoder:
+        self._forget(forgotten)
+        press(self._translator, samples)
+        return self._translator.decoder
 
     def taken_for(self) -> list[Filler]:
         """The fillers of the last trial's best sentence."""
@@ -85,7 +83,8 @@ def _most_doubt(impostors: Impostors) -> int:
     return USUAL_DOUBT + int(np.clip(trust * (np.quantile(doubts, _LET_THROUGH) - _USUAL_IMPOSTOR), -300, 800))
 
 
-def _alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:
+def alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:
+    """The pairs that may be mistaken for each other, the most alike first."""
     pairs_of, fillers_of = defaultdict(list), defaultdict(set)
     for filler, pair in impostors.trials:
         pairs_of[filler].append(pair)
@@ -108,4 +107,4 @@ def _alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:
 def calibrate(rules: Rules, said: list[tuple[Filler, Pair]]) -> None:
     """Set `most_doubt` and `alike`, given each filler with each pair that says it."""
     impostors = Impostors(rules, said)
-    rules.most_doubt, rules.alike = _most_doubt(impostors), _alike(impostors)
+    rules.most_doubt, rules.alike = _most_doubt(impostors), alike(impostors)

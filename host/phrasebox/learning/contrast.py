@@ -1,7 +1,5 @@
 """The states of all chains while the encoder practises, and how each frame should turn to tell them apart."""
 
-import itertools
-
 import numba
 import numpy as np
 
@@ -12,27 +10,38 @@ from phrasebox.learning.degrade import Random
 NO_RIVALS = -1  # the column of what is never weighed against another word
 NO_MEANING = -1  # the word of all asides, since it does not matter which is heard
 _SHARPNESS = 6.0
-_PULL = 0.7  # of a frame to its own state, beside the push from the others
+_PULL = 0.3  # of a frame to its own state, beside the push from the others
 _DRIFT, _REPULSION = 0.02, 0.04  # of the states, towards their frames and from those of others
 _MOST_RIVALS = 500
-_WORD_SHARPNESS, _WORD_MARGIN, _WORD_WEIGHT = 1.5, 1.5, 12.0
+_WORD_SHARPNESS, _WORD_MARGIN, _WORD_WEIGHT = 1.5, 1.5, 24.0
+_NEGLIGIBLE = 1e-3
 _SLACK = 0.25  # of a state: how far apart two chains of one word may have the same sound
 
 
-@numba.njit(cache=True, nogil=True)
-def _paths(likeness: np.ndarray, firsts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each chain, its score and the state of each frame. Frames too few for it pass its states evenly."""
-    frames = len(likeness)
-    scores, paths = np.zeros(len(firsts)), np.zeros((len(firsts), frames), np.int64)
-    for chain, first in enumerate(firsts):
-        end = ends[chain]
-        if end - first <= frames:
-            paths[chain] = first + align(likeness[:, first:end])
-        else:
-            paths[chain] = first + (2 * np.arange(frames) + 1) * (end - first) // (2 * frames)
-        for frame in range(frames):
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _weigh_word(
+    frames: np.ndarray, states: np.ndarray, edges: np.ndarray, is_own: np.ndarray, slope: np.ndarray, push: np.ndarray
+) -> None:
+    """Adds how the loss of one filler rises with its frames, and with the states of the chains between these edges."""
+    count, chains = len(frames), len(is_own)
+    likeness = frames @ states[edges[0] : edges[-1]].T
+    scores, paths = np.zeros(chains), np.zeros((chains, count), np.int64)
+    for chain in range(chains):
+        first, length = edges[chain] - edges[0], edges[chain + 1] - edges[chain]
+        if length <= count:
+            paths[chain] = first + align(likeness[:, first : first + length])
+        else:  # frames too few for it pass its states evenly
+            paths[chain] = first + (2 * np.arange(count) + 1) * length // (2 * count)
+        for frame in range(count):
             scores[chain] += likeness[frame, paths[chain, frame]]
-    return scores, paths
+    odds = np.exp(_WORD_SHARPNESS * (scores - scores.max() - _WORD_MARGIN * is_own))
+    shares = odds / odds.sum() - odds * is_own / (odds * is_own).sum()
+    for chain in range(chains):
+        for frame in range(count if abs(shares[chain]) > _NEGLIGIBLE else 0):
+            state = edges[0] + paths[chain, frame]
+            for at in range(frames.shape[1]):
+                slope[frame, at] += shares[chain] * states[state, at]
+                push[state, at] += shares[chain] * frames[frame, at]
 
 
 class Contrast:
@@ -46,9 +55,14 @@ class Contrast:
         self._chains = np.repeat(np.arange(len(chains)), lengths)
         # Two states whose ranges overlap are the same sound of the same word.
         places = np.arange(len(self.states)) - self._firsts[self._chains] + np.c_[[-_SLACK, 1 + _SLACK]]
-        self._from, self._to = 2 * self._words[self._chains] + places / lengths[self._chains]
+        starts, ends = 2 * self._words[self._chains] + places / lengths[self._chains]
         meaningless = self._words[self._chains] == NO_MEANING
-        self._from[meaningless], self._to[meaningless] = -2, -1
+        starts[meaningless], ends[meaningless] = -2, -1
+        self._same = (starts < ends[:, None]) & (ends > starts[:, None])
+        self._rivals = [
+            (np.r_[self._firsts[rivals][0], self._ends[rivals]], self._words[rivals] == word)
+            for rivals, word in zip(self._columns == self._columns[:, None], words, strict=True)
+        ]
 
     def chains(self) -> list[np.ndarray]:
         return np.split(self.states, self._ends[:-1])
@@ -57,7 +71,7 @@ class Contrast:
         """How the cross-entropy of each frame's own state rises with its vector. The states move too."""
         rivals = np.union1d(own, random.permutation(len(self.states))[:_MOST_RIVALS])
         odds = np.exp(np.float32(_SHARPNESS) * vectors @ self.states[rivals].T)
-        right = odds * ((self._from[rivals] < self._to[own, None]) & (self._to[rivals] > self._from[own, None]))
+        right = odds * self._same[:, rivals][own]
         errors = odds / odds.sum(1, keepdims=True) - right / right.sum(1, keepdims=True)
         slope = _SHARPNESS * errors @ self.states[rivals] - _PULL * self.states[own]
         np.add.at(self.states, own, _DRIFT * vectors)
@@ -66,23 +80,13 @@ class Contrast:
 
     def of_words(self, vectors: np.ndarray, own: np.ndarray) -> np.ndarray:
         """The same for each whole filler among these frames against the others of its column, as the decoder sums."""
-        slope = np.zeros_like(vectors)
+        slope, push = np.zeros_like(vectors), np.zeros_like(self.states)
         chains = self._chains[own]
         edges = np.flatnonzero(np.diff(chains, prepend=-1, append=-1) | (np.diff(own, prepend=0, append=0) < 0))
-        for start, end in itertools.pairwise(edges):
-            chain = chains[start]
-            whole = own[start] <= self._firsts[chain] + 1 and own[end - 1] >= self._ends[chain] - 2
-            if self._columns[chain] == NO_RIVALS or not whole:
-                continue
-            rivals = np.flatnonzero(self._columns == self._columns[chain])
-            first, last = self._firsts[rivals[0]], self._ends[rivals[-1]]
-            frames, states = vectors[start:end], self.states[first:last]
-            scores, paths = _paths(frames @ states.T, self._firsts[rivals] - first, self._ends[rivals] - first)
-            is_own = self._words[rivals] == self._words[chain]
-            odds = np.exp(_WORD_SHARPNESS * (scores - scores.max() - _WORD_MARGIN * is_own))
-            shares = odds / odds.sum() - odds * is_own / odds[is_own].sum()
-            errors = np.zeros((len(frames), len(states)), np.float32)
-            errors[np.arange(len(frames)), paths] = shares[:, None]
-            slope[start:end] = _WORD_WEIGHT * errors @ states
-            states[:] = unit(states - _WORD_WEIGHT / _SHARPNESS * _REPULSION * errors.T @ frames)
-        return slope
+        starts, ends, said = edges[:-1], edges[1:], chains[edges[:-1]]
+        whole = (own[starts] <= self._firsts[said] + 1) & (own[ends - 1] >= self._ends[said] - 2)
+        for start, end, chain in np.c_[starts, ends, said][whole & (self._columns[said] != NO_RIVALS)].tolist():
+            rivals, is_own = self._rivals[chain]
+            _weigh_word(vectors[start:end], self.states, rivals, is_own, slope[start:end], push)
+        self.states = unit(self.states - _WORD_WEIGHT / _SHARPNESS * _REPULSION * push)
+        return _WORD_WEIGHT * slope

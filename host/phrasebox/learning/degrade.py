@@ -9,6 +9,7 @@ from phrasebox.learning.frames import hops
 from phrasecore.features import RATE
 
 Random = np.random.Generator
+_STEP = 16  # bins that share a gain
 
 
 def frame_powers(samples: np.ndarray) -> np.ndarray:
@@ -35,7 +36,8 @@ def babble(voices: Sequence[np.ndarray], length: int, random: Random) -> np.ndar
 def _colour(bins: int, decibels: float, random: Random) -> np.ndarray:
     """A smooth random frequency response."""
     knots = random.normal(0, decibels, 7) + random.normal(0, decibels) * np.linspace(-1, 1, 7)
-    return (10 ** (np.interp(np.linspace(0, 1, bins) ** 0.5, np.linspace(0, 1, 7), knots) / 20)).astype(np.float32)
+    coarse = 10 ** (np.interp(np.linspace(0, 1, -(-bins // _STEP)) ** 0.5, np.linspace(0, 1, 7), knots) / 20)
+    return coarse.astype(np.float32).repeat(_STEP)[:bins]
 
 
 def machinery(length: int, random: Random) -> np.ndarray:
@@ -74,7 +76,7 @@ def degrade(
     size = fft.next_fast_len(len(samples) + len(echoes), real=True)
     spectrum = fft.rfft(samples.astype(np.float32), size) * fft.rfft(echoes, size)
     hertz = np.linspace(1, RATE / 2, len(spectrum), dtype=np.float32)
-    spectrum *= _colour(len(spectrum), 2.5, random) / np.sqrt(1 + (random.uniform(30, 280) / hertz) ** 4)
+    spectrum *= _colour(len(spectrum), 2.5, random) / np.sqrt(1 + np.square(np.square(random.uniform(30, 280) / hertz)))
     if narrow:  # a telephone, or a recorder at 8 kHz
         spectrum /= np.sqrt((1 + (hertz / random.uniform(3300, 4200)) ** 32) * (1 + (300 / hertz) ** 8))
     speech = fft.irfft(spectrum, size)[: len(samples)]

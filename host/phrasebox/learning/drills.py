@@ -1,43 +1,102 @@
-"""What the encoder practises on: the user's sentences, heard in many rooms and noises."""
+"""What the encoder practises on: the user's sentences, with fillers swapped between them, in many rooms and noises."""
 
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from phrasebox.learning.frames import feature_frames
-from phrasebox.learning.hearing import LEAD_FRAMES, Condition, as_pressed, in_the_field
-from phrasecore.features import HOP
+from phrasebox.learning.backgrounds import background
+from phrasebox.learning.degrade import Random, degrade, frame_powers, resped, speech_level
+from phrasebox.learning.frames import feature_frames, hops
+from phrasebox.learning.free import Said, Word
+from phrasebox.learning.hearing import Heard
 
 UNLABELLED, QUIET, STRANGE = -1, -2, -3  # frames that have no state
+_LEVEL, _HISS = 1500, 5
+_KEPT_FRAMES, _ADDED_FRAMES = 5, (5, 22)  # around the speech
 _SPEEDS = (90, 95, 100, 100, 105, 110)
-_BACKWARDS, _IN_THE_FIELD = 0.15, 0.65  # of the drills
+_BACKWARDS, _IN_THE_FIELD = 0.1, 0.7  # of the drills
+_SWAPPED = 0.2  # of the fillers, so that none is known by its neighbours
+_DROWNED_DB, _CLEAR_DB, _LEAST_CLEARNESS = -6, 10, 0.15
 
 
-class Lesson(NamedTuple):
-    samples: np.ndarray
-    frames: np.ndarray  # those of speech
-    states: np.ndarray  # of each, or UNLABELLED
+class Stretch(NamedTuple):
+    samples: np.ndarray  # frames x HOP
+    states: np.ndarray  # of each frame
+    filler: Word | None
+
+
+Lesson = list[Stretch]
 
 
 class Drill(NamedTuple):
     features: np.ndarray
     states: np.ndarray
+    clearness: np.ndarray  # of each frame, from 0 for no speech to 1 for speech well above the noise
     clean: np.ndarray | None  # the features without noise, if it is strange
 
 
-def drill(lesson: Lesson, voices: Sequence[np.ndarray], seed: int) -> Drill:
-    """`voices` make the babble."""
-    random = np.random.default_rng(seed)
-    samples = as_pressed(lesson.samples, random)
-    states = np.full(len(samples) // HOP, QUIET)
-    states[lesson.frames + LEAD_FRAMES] = lesson.states
-    # Speech played backwards stands for unknown words, which must not be drawn to the known ones.
-    if strange := random.random() < _BACKWARDS:
-        samples, states = samples[: len(states) * HOP][::-1], np.where(states == QUIET, QUIET, STRANGE)[::-1]
-    speed, field = int(random.choice(_SPEEDS)), random.random() < _IN_THE_FIELD
-    snr_db = random.uniform(6, 18) if field else random.uniform(20, 50)
-    condition = Condition(speed, snr_db, room=field or random.random() < 0.2, narrow=random.random() < 0.05)
-    features = feature_frames(in_the_field(samples, condition, voices, random))
-    at = np.minimum(np.rint(np.arange(len(features)) * speed / 100).astype(int), len(states) - 1)
-    return Drill(features, states[at], feature_frames(samples)[at] if strange else None)
+def lesson_of(samples: np.ndarray, heard: Heard, states: np.ndarray, fillers: list[Said]) -> Lesson:
+    """A source, cut around its fillers. There is a state for each frame that was heard."""
+    frames = hops(samples - samples.mean(dtype=np.float32)) * (_LEVEL / speech_level(samples))
+    frames = frames.clip(-32000, 32000).astype(np.int16)
+    every = np.full(len(frames) + 1, QUIET)  # a last partial frame may have been heard
+    every[heard.frames] = states
+    words = {(heard.frames[span.start], heard.frames[span.stop - 1] + 1): word for word, span in fillers}
+    ends = max(heard.frames[0] - _KEPT_FRAMES, 0), heard.frames[-1] + _KEPT_FRAMES
+    cuts = sorted({*ends, *itertools.chain(*words)})
+    return [
+        Stretch(frames[a:b], every[:-1][a:b], word if isinstance(word := words.get((a, b)), Word) else None)
+        for a, b in itertools.pairwise(cuts)
+    ]
+
+
+def _clearness(speech: np.ndarray, noise: np.ndarray, snr_db: float) -> np.ndarray:
+    def powers(samples: np.ndarray) -> np.ndarray:
+        """With more weight on the high sounds, which are faint but tell words apart."""
+        return frame_powers(samples - np.float32(0.7) * np.roll(samples, 1)) + 1e-3
+
+    above = snr_db + 10 * np.log10(powers(speech) / powers(noise) * (noise.var() + 1e-3) / speech_level(speech) ** 2)
+    smooth = np.convolve(above.clip(-15, 15), [0.25, 0.5, 0.25], "same")
+    return np.interp(smooth, [_DROWNED_DB, _CLEAR_DB], [_LEAST_CLEARNESS, 1])
+
+
+class Drills:
+    def __init__(self, lessons: list[Lesson]) -> None:
+        self._lessons = lessons
+        takes: dict[Word, list[Stretch]] = defaultdict(list)
+        for stretch in itertools.chain(*lessons):
+            if stretch.filler:
+                takes[stretch.filler].append(stretch)
+        self._columns: dict[int, list[list[Stretch]]] = defaultdict(list)
+        for filler, each in takes.items():
+            self._columns[filler.column].append(each)
+
+    def _swapped(self, stretch: Stretch, random: Random) -> Stretch:
+        if not stretch.filler or random.random() > _SWAPPED:
+            return stretch
+        fillers = self._columns[stretch.filler.column]
+        takes = fillers[random.integers(len(fillers))]
+        return takes[random.integers(len(takes))]
+
+    def drill(self, seed: int) -> Drill:
+        random = np.random.default_rng(seed)
+        stretches = [self._swapped(each, random) for each in self._lessons[seed % len(self._lessons)]]
+        added = random.integers(*_ADDED_FRAMES, 2)
+        samples = np.pad(np.concatenate([each.samples for each in stretches]), np.array([added, (0, 0)])).ravel()
+        states = np.pad(np.concatenate([each.states for each in stretches]), added, constant_values=QUIET)
+        clean = None
+        # Speech played backwards stands for unknown words, which must not be drawn to the known ones.
+        if random.random() < _BACKWARDS:
+            samples, states = samples[::-1], np.where(states == QUIET, QUIET, STRANGE)[::-1]
+            clean = feature_frames((samples + random.normal(0, _HISS, len(samples))).astype(np.int16))
+        speed, field = int(random.choice(_SPEEDS)), random.random() < _IN_THE_FIELD
+        snr_db = random.uniform(5, 16) if field else random.uniform(20, 50)
+        room, narrow = field or random.random() < 0.2, random.random() < 0.05
+        speech = resped(samples, speed)
+        noise = background(len(speech), random)
+        features = feature_frames(degrade(speech, noise, snr_db, random, room=room, narrow=narrow))
+        at = np.minimum(np.rint(np.arange(len(features)) * speed / 100).astype(int), len(states) - 1)
+        clearness = _clearness(speech, noise, snr_db) * (states[at] != QUIET)
+        return Drill(features, states[at], clearness, None if clean is None else clean[at])

@@ -3,8 +3,8 @@
 import numpy as np
 
 from phrasebox.packing.frontend import frontend_tables
+from phrasebox.viper import compiled_kernels
 from phrasecore.features import HOP, WIDTH, Features
-from phrasecore.kernels import Kernels
 
 
 def hops(samples: np.ndarray) -> np.ndarray:
@@ -14,7 +14,7 @@ def hops(samples: np.ndarray) -> np.ndarray:
 
 def feature_frames(samples: np.ndarray) -> np.ndarray:
     """int16 samples to int8 frames x WIDTH."""
-    features = Features(memoryview(frontend_tables()), Kernels())
+    features = Features(memoryview(frontend_tables()), compiled_kernels())
     frames = bytearray()
     for hop in np.ascontiguousarray(hops(samples), "<i2"):
         features.push(hop)

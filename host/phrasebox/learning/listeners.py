@@ -1,13 +1,15 @@
 """What the board listens for: the encoder tuned to the user's takes, and each filler's chains of states."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from phrasebox.corpus.pair import Pair
 from phrasebox.learning.adaptation import adapt, evened
 from phrasebox.learning.chains import Chain, chains_of, unit
 from phrasebox.learning.contrast import NO_MEANING, NO_RIVALS, Contrast
-from phrasebox.learning.drills import UNLABELLED, Lesson
-from phrasebox.learning.free import Aside, Takes, Word, ways_of_saying
+from phrasebox.learning.drills import UNLABELLED, lesson_of
+from phrasebox.learning.free import Aside, Said, Takes, Word, ways_of_saying
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.models import Key
 from phrasebox.learning.network import Network
@@ -43,14 +45,17 @@ def _practised(
             pair, span = takes[key][take]
             labels[pair][span] = first + path
         first += len(chain.states)
-    lessons = [Lesson(pair.source.samples, sources[number].frames, labels[number]) for number, pair in pairs.items()]
     words = {key: NO_MEANING if isinstance(key, Aside) else number for number, key in enumerate(chains)}
     contrast = Contrast(
         [chain.states for _, chain in every], [words[key] for key, _ in every], [columns[key] for key, _ in every]
     )
-    network = practise(
-        network, lessons, contrast, [side.samples for pair in pairs.values() for side in (pair.source, pair.target)]
-    )
+    said: dict[int, list[Said]] = defaultdict(list)
+    for key in chains:
+        if isinstance(key, Word):
+            for pair, span in takes[key]:
+                said[pair].append(Said(key, span))
+    lessons = [lesson_of(pair.source.samples, sources[n], labels[n], said[n]) for n, pair in pairs.items()]
+    network = practise(network, lessons, contrast)
     for (_, chain), states in zip(every, contrast.chains(), strict=True):
         chain.states = states
     return network

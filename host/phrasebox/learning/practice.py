@@ -1,37 +1,44 @@
 """Training the whole encoder, and the chains with it, on the user's own sentences."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import special
 
 from phrasebox.learning.chains import unit
 from phrasebox.learning.contrast import Contrast
-from phrasebox.learning.drills import QUIET, Lesson, drill
+from phrasebox.learning.drills import QUIET, Drills, Lesson
 from phrasebox.learning.network import Network
 from phrasebox.learning.plastic import PlasticNetwork
 from phrasebox.parallel import spread
 from phrasecore.encoder import EXTRAS
 
-_COPIES, _MOST_FRAMES = 12, 600_000
+_COPIES, _MOST_FRAMES = 40, 1_200_000
 _PASSES = 4
 _TYPICAL = 40  # drills that show how large each layer's inputs are
 _RUNS, _RUN_FRAMES = 8, 128  # in a step
 _RATE, _WARMING = 0.02, 10
 _HOLD = 0.7  # of a strange frame to the vector that it had
-_LENGTH, _STEADYING = 200, 0.3  # of a vector, and how firmly it and the sign of speech are held
+_LENGTH, _STEADYING = 200, 0.3  # of a vector, and how firmly it is held
+_CLEARNESS_WEIGHT, _CLEARNESS_SCALE = 1.5, 40
+_LEAST_WORTH = 0.1
 
 
-def practise(network: Network, lessons: list[Lesson], contrast: Contrast, voices: Sequence[np.ndarray]) -> Network:
+def _chance(sign: np.ndarray) -> np.ndarray:
+    return special.expit((sign - 128) / _CLEARNESS_SCALE)
+
+
+def practise(network: Network, lessons: list[Lesson], contrast: Contrast) -> Network:
     """Changes the states of `contrast` to go with the network that it returns."""
     random = np.random.default_rng(0)
-    count = min(_COPIES * len(lessons), int(_MOST_FRAMES / np.mean([len(each.frames) for each in lessons])))
-    drills = list(spread(lambda seed: drill(lessons[seed % len(lessons)], voices, seed), range(count)))
+    copies = min(_COPIES, _MOST_FRAMES / sum(len(each.states) for lesson in lessons for each in lesson))
+    drills = list(spread(Drills(lessons).drill, range(int(copies * len(lessons)))))
     plastic = PlasticNetwork(network, np.concatenate([each.features for each in drills[:_TYPICAL]])[None])
     features = np.concatenate([each.features for each in drills])
     labels = np.concatenate([each.states for each in drills])
+    # The decoder weighs a frame by its sign of speech, so that sign learns to fall where noise drowns the speech.
+    clearness = np.concatenate([each.clearness for each in drills])
+    wanted = np.where(clearness % 1, _chance(255 * clearness), clearness)
     held = np.zeros((len(labels), plastic.width - EXTRAS), np.float16)
-    for (_, _, clean), end in zip(drills, np.cumsum([len(each.states) for each in drills]), strict=True):
+    for (*_, clean), end in zip(drills, np.cumsum([len(each.states) for each in drills]), strict=True):
         if clean is not None:
             held[end - len(clean) : end] = unit(plastic.outputs(clean)[:, :-EXTRAS])
     uses = np.bincount(labels[labels >= 0], minlength=len(contrast.states))
@@ -47,10 +54,12 @@ def practise(network: Network, lessons: list[Lesson], contrast: Contrast, voices
         vectors, known = outputs[:, :-EXTRAS] / lengths, said >= 0
         turn = -_HOLD * held[frames].astype(np.float32)
         turn[known] = contrast.of_frames(vectors[known], said[known], random) * weights[said[known], None]
-        turn[known] += contrast.of_words(vectors[known], said[known])
+        worth = (outputs[known, -EXTRAS, None] / 255).clip(_LEAST_WORTH, 1)
+        turn[known] += contrast.of_words(vectors[known] * worth, said[known])
+        turn[known] *= worth
         slope = np.zeros_like(outputs)
         slope[:, :-EXTRAS] = (turn - vectors * (turn * vectors).sum(1, keepdims=True)) / lengths
         slope[:, :-EXTRAS] += _STEADYING * (said != QUIET)[:, None] * vectors * (lengths - _LENGTH) / _LENGTH**2
-        slope[:, -EXTRAS] = _STEADYING * (special.expit((outputs[:, -EXTRAS] - 128) / 40) - (said != QUIET)) / 40
+        slope[:, -EXTRAS] = _CLEARNESS_WEIGHT * (_chance(outputs[:, -EXTRAS]) - wanted[frames]) / _CLEARNESS_SCALE
         plastic.descend(slope.reshape(_RUNS, _RUN_FRAMES, -1), _RATE * min((step + 1) / _WARMING, 1 - step / steps))
     return plastic.network()

@@ -15,7 +15,7 @@ from phrasecore.kernels import search
 
 SURVIVORS = 224
 # `python -m training.refusal` fits the weights; docs/encoder.md has the data.
-_SETTINGS = {
+USUAL_SETTINGS = {
     search.BEAM: 2000,
     search.SILENCE_COST: 150,
     search.UNHEARD_COST: 70,
@@ -83,7 +83,7 @@ def listening_sections(rules: Rules, coarsening: float = 0) -> Sections:
     entries = sum(end - first for _, _, first, end, _ in slots)
     cells = survivors * 3 // 2 + entries  # survivors lie in runs, and only the last of a run adds a cell
     settings = {
-        **_SETTINGS,
+        **USUAL_SETTINGS,
         **rules.settings,
         search.NODES: len(nodes) + len(patterns),
         search.SLOT_COUNT: len(slots),
