@@ -1,6 +1,8 @@
 """Large patterns of our own that have no carrier phrase or no fixed wording, in made-up languages."""
 
+import itertools
 import re
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from phrasebox.contents import DictionaryFile
 from phrasebox.corpus.audio import wav_bytes
 from phrasebox.corrections.locating import Locator
 from phrasebox.corrections.marks import filler_mark
+from phrasebox.learning import practice
 from phrasebox.origins import read_origins
 from phrasebox.packing.bars import Bar
 
@@ -42,7 +45,8 @@ class Book:
             again = speak(pairs[number][0], "source", self._random)
             (folder / f"again{number}.wav").write_bytes(wav_bytes(again))
             self.table.write_text(self.table.read_text() + f"again{number}.wav,target{number}.wav,\n")
-        self.summary = phrasebox.learn(self.table, folder / "book.pbd", **options)
+        with mock.patch.object(practice, "_COPIES", 10):  # these voices are easy
+            self.summary = phrasebox.learn(self.table, folder / "book.pbd", **options)
         self.phrasebook = phrasebox.Phrasebook(folder / "book.pbd")
 
     def translate(self, sentence):
@@ -137,3 +141,48 @@ def test_a_pattern_may_be_all_slots_with_one_class_in_two_of_them(tmp_path):
     assert (book.summary.phrases, book.summary.sentences) == (0, 5 * 4 * 5)
     assert book.summary.flash_bytes <= 300_000
     book.assert_generalises(pairs[64:])
+
+
+@pytest.fixture(scope="module")
+def gendered(tmp_path_factory):
+    """The size agrees with the food, and "huge" is never heard with a feminine one. Two short phrases stand beside."""
+    endings = dict(zip(FOODS, "oaoa", strict=True))
+    every = [
+        tuple(" ".join(filter(None, words)) for words in (source, [side, food, f"{size}~{endings[food]}", "bring"]))
+        for opening, size, food, side in itertools.product(OPENINGS, SIZES, FOODS, ["", *SIDES])
+        for source in [[opening, size, food, side and "with", side]]
+        if (size, endings[food]) != ("huge", "a")
+    ]
+    pairs = [every[number] for number in np.random.default_rng(0).permutation(len(every))]
+    untaught = dict(pairs[:7])
+    taught = [pair for pair in pairs if pair[1] not in untaught.values()]
+    taught += [("thanks", "obliged"), ("stop", "halt")]
+    return Book(tmp_path_factory.mktemp("gendered"), taught, SPEAKERS), [x for x in pairs if x[1] in untaught.values()]
+
+
+def test_a_filler_takes_the_form_that_another_slot_asks_for(gendered):
+    book, untaught = gendered
+    assert {target.split()[-2][-1] for _, target in untaught} == {"o", "a"}
+    book.assert_generalises(untaught)
+
+
+def test_a_form_that_was_never_heard_is_refused(gendered):
+    book, _ = gendered
+    assert [book.say(source) for source in ("huge rice", "please huge fish", "huge fish with oil")] == [""] * 3
+
+
+def test_short_phrases_beside_a_large_pattern_are_told_from_unknown_words(gendered):
+    book, _ = gendered
+    assert [book.say(source) for source in ("thanks", "stop")] == ["obliged", "halt"]
+    assert {book.say(f"other{number}") for number in range(10)} == {""}
+
+
+def test_patterns_side_by_side_are_not_taken_for_one(tmp_path):
+    random, pairs = np.random.default_rng(0), []
+    for verb in range(4):
+        things, times = ([f"{kind}{verb // 2}.{n}" for n in range(5)] for kind in ("thing", "time"))
+        for thing, time in random.permutation(list(itertools.product(things, times)))[:17]:
+            pairs.append((f"ask{verb} {thing} {time}", f"{time} give{verb} {thing}"))
+    book = Book(tmp_path, pairs, SPEAKERS[:1])
+    assert book.summary.sentences <= 4 * 5 * 5
+    assert book.say("ask0 thing1.0 time1.0") == ""

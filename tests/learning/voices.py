@@ -49,14 +49,17 @@ USUAL = Speaker()
 def speak(sentence, language, random, speaker=USUAL):
     """A word's sounds follow from its spelling and its language. Pace and pitch change from take to take.
 
-    A word that ends in / rises on each vowel, and one that ends in ! falls.
+    A word that ends in / rises on each vowel, and one that ends in ! falls. What follows a ~ spells its last syllable.
     """
     pace = speaker.pace * random.uniform(0.9, 1.1)
     pitch = speaker.pitch * {"source": 190, "target": 115}[language] * random.uniform(0.94, 1.06)
     sounds = []
     for word in sentence.split():
-        spelling = np.random.default_rng(zlib.crc32(f"{language} {word.rstrip('/!')}".encode()))
-        for _ in range(3):
+        stem, _, ending = word.rstrip("/!").partition("~")
+        spelling = np.random.default_rng(zlib.crc32(f"{language} {stem}".encode()))
+        for syllable in range(3):
+            if ending and syllable == 2:
+                spelling = np.random.default_rng(zlib.crc32(ending.encode()))
             vowel, murmur = VOWELS[spelling.integers(6)], MURMURS[spelling.integers(3)]
             vowel, murmur = np.multiply([vowel, murmur], speaker.formants)
             if spelling.random() < 0.5:

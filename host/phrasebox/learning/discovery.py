@@ -8,6 +8,7 @@ import numpy as np
 
 from phrasebox.learning import target_first
 from phrasebox.learning.adaptation import evened
+from phrasebox.learning.agreement import find_agreement
 from phrasebox.learning.analogy import analogues
 from phrasebox.learning.family import LEAST_PAIRS, SIDES, SOURCE, Family, Slot, Speech
 from phrasebox.learning.free import FreeFamily
@@ -163,4 +164,7 @@ def discover(
         free = free and mirrored(free)
     else:
         free = target_first.free_family(speech, heard, firsts, shortlist, tick)
-    return _beside(free, speech, heard, firsts) if free else _ordered(speech, heard, firsts, tick)
+    if not free:
+        return _ordered(speech, heard, firsts, tick)
+    find_agreement(free, speech)
+    return _beside(free, speech, heard, firsts)

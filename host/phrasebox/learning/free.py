@@ -53,6 +53,9 @@ class FreeFamily:
     fixed: set[int]  # the columns that always hold the same term
     twins: set[int]  # those that share their terms with another, as in "from X to Y"
     sources: dict[int, list[Said]] = field(default_factory=dict)
+    governors: set[int] = field(default_factory=set)  # the columns whose fillers change the forms of others
+    governed: set[int] = field(default_factory=set)  # and those others
+    genders: dict[int, tuple[int, ...]] = field(default_factory=dict)  # by pair: which forms its governors take
 
     @property
     def mismatched(self) -> set[int]:

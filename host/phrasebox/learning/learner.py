@@ -12,7 +12,7 @@ from phrasebox.learning import cutting, discovery
 from phrasebox.learning.assembly import Assembler
 from phrasebox.learning.calibration import calibrate
 from phrasebox.learning.family import SOURCE, TARGET
-from phrasebox.learning.free_assembly import free_pattern, source_takes
+from phrasebox.learning.free_assembly import free_patterns, source_takes
 from phrasebox.learning.hearing import Heard, hear
 from phrasebox.learning.listeners import listeners_of
 from phrasebox.learning.models import Key, spans
@@ -74,9 +74,10 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
     rules, numbered = rules_of(network, grammar, targets, heard, practice)
     rules.mismatched = [pairs[pair] for pair in sorted(grammar.mismatched)]
     said = [(filler, pairs[pair]) for filler, pair in numbered]
-    calibrate(rules, said)
     if unpractised:
         vet(rules, said, [pairs[pair] for pair in unpractised])
+    else:
+        calibrate(rules, said)
     return rules
 
 
@@ -111,5 +112,5 @@ def rules_of(
         [assembler.pattern(family) for family in grammar.families],
     )
     if grammar.free:
-        rules.patterns.append(free_pattern(grammar.free, listeners, targets, heard[TARGET]))
+        rules.patterns += free_patterns(grammar.free, listeners, targets, heard[TARGET])
     return rules, [(listeners[key], pair) for key, each in takes.items() for pair, _ in each]

@@ -93,6 +93,21 @@ def _connected(ways: list[Route]) -> list[Route]:
     return ways if kept == ways else _connected(kept)
 
 
+def kept_apart(ways: list[Route], name: Hashable, required: set[int], banned: set[int]) -> list[Route]:
+    """Those that pass all the required columns and no banned one, on nodes that no other name's routes have."""
+
+    def node(place: Hashable, had: frozenset[int]) -> Hashable:
+        return place if place in ((), None) else (name, place, had)
+
+    hads = [frozenset(each) for size in range(len(required) + 1) for each in itertools.combinations(required, size)]
+    kept = []
+    for way, had in itertools.product(ways, hads):
+        has = had | (required & {way.says})
+        if way.says not in banned and (way.start != () or not had) and (way.end is not None or has == required):
+            kept.append(Route(node(way.start, had), node(way.end, has), way.says))
+    return _connected(kept)
+
+
 def routes(family: FreeFamily) -> list[Route]:
     """In the order of a usual sentence."""
     habits = _Habits(family)

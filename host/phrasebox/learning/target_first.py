@@ -1,9 +1,11 @@
 """One pattern that most of many pairs follow: its target is cut into words, which then teach the source."""
 
 import itertools
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 import numpy as np
+from scipy import stats
 
 from phrasebox.learning.chains import fit
 from phrasebox.learning.family import SOURCE, TARGET, Speech
@@ -16,6 +18,7 @@ from phrasebox.learning.rereading import families_of, reread, target_chains
 from phrasebox.learning.routing import routes
 from phrasebox.learning.sorting import sort_fillers
 from phrasebox.learning.spotting import Spotter, first_spots
+from phrasebox.learning.tokens import EDGE
 from phrasebox.parallel import spread
 
 _LEAST_PHRASES = 60
@@ -24,6 +27,7 @@ ROUNDS = 4
 _STARTS = 3
 _LEAST_SEEDS, _LEAST_FOLLOWING, _NEARLY_ALL = 0.4, 0.75, 0.95  # of the pairs
 _LEAST_GIVEN_BACK = 0.6
+_MOST_BITS = 1.4
 _HARDLY, _MISMATCH = 1.5, 5.0  # how much better some fillers fit than others, where a frame scores 1
 
 
@@ -31,6 +35,22 @@ def _has_a_spine(family: FreeFamily, least: float) -> bool:
     """Most pairs follow it, and have a slot in common. Several patterns side by side would have none."""
     uses = np.bincount([word.column for pair in family.targets for word in family.fillers(pair)], minlength=1)
     return bool(uses.max() >= least and np.count_nonzero(uses) > 1)
+
+
+def _is_several(family: FreeFamily) -> bool:
+    """Whether one column's term says so much about the others that it is rather the fixed words of several patterns."""
+    rows = [{word.column: word.term for word in family.fillers(pair)} for pair in family.targets]
+    columns = [[row.get(column, EDGE) for row in rows] for column in set().union(*rows)]
+    random = np.random.default_rng(0)
+
+    def bits(ones: list[int], others: Iterable[int]) -> float:
+        return float(stats.entropy(list(Counter(zip(ones, others, strict=True)).values()), base=2))
+
+    told = (
+        sum(bits(one, random.permutation(other)) - bits(one, other) for other in columns if other is not one)
+        for one in columns
+    )
+    return max(told) > _MOST_BITS
 
 
 def _respot(family: FreeFamily, speech: Speech, *, checking: bool) -> float:
@@ -89,7 +109,7 @@ def _best_start(vectors: list[np.ndarray], heard: list[Heard], shortlist: list[i
     turns = (np.roll(shortlist, turn * len(shortlist) // _STARTS).tolist() for turn in range(_STARTS))
     tries = (_first_family(vectors, heard, each) for each in turns)
     first = next(tries)
-    if not first or not _has_a_spine(first, _LEAST_SEEDS * len(shortlist)):
+    if not first or not _has_a_spine(first, _LEAST_SEEDS * len(shortlist)) or _is_several(first):
         return None
     others = (each for each in tries if each and len(each.targets) >= _NEARLY_ALL * len(first.targets))
     return min((first, *others), key=columns)
