@@ -21,7 +21,7 @@ MOST_STRAY = const(17)
 NOISE_MARGIN = const(18)  # added to the least margin at no clearance
 QUIET_WEIGHT = const(19)  # adds to the doubt of a short phrase in quiet, where a true match fits better
 
-_DECISIVE_MARGIN = const(900)
+DECISIVE_MARGIN = const(900)
 _SENTENCE = const(48)  # frames of full weight, from which speech counts as a whole sentence
 _ABOVE_BACKGROUND = const(19)  # levels
 _NOISY = const(28)  # the clearance of speech about 10 dB above noise
@@ -40,7 +40,7 @@ def opening_margin(margin: int, depth: int, clearance: int) -> int:
 
     Speech that was already going on has lost its beginning, and what is left favours the shorter of two words.
     """
-    return min(margin, _DECISIVE_MARGIN) // 5 if depth < clearance - _ABOVE_BACKGROUND else margin
+    return min(margin, DECISIVE_MARGIN) // 5 if depth < clearance - _ABOVE_BACKGROUND else margin
 
 
 def doubt(
@@ -66,7 +66,7 @@ def doubt(
         settings[COST_WEIGHT] * cost
         - settings[EXPECTED_WEIGHT] * expected
         + settings[MISFIT_WEIGHT] * _root(misfit) * (16 + capped) * length // (16 * _SENTENCE)
-        - settings[MARGIN_WEIGHT] * _root(min(margin, _DECISIVE_MARGIN))
+        - settings[MARGIN_WEIGHT] * _root(min(margin, DECISIVE_MARGIN))
         + settings[BREVITY_WEIGHT] * (_SENTENCE - length)
         + settings[QUIET_WEIGHT] * max(clearance - _NOISY, 0) * (_SENTENCE - length) // _SENTENCE
         + settings[STRAY_WEIGHT] * stray // 16

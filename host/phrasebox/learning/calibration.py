@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -11,9 +12,10 @@ from phrasebox.corpus.pair import Pair
 from phrasebox.learning.hearing import Condition, as_pressed, in_the_field
 from phrasebox.learning.rules import Filler, Rules
 from phrasebox.packing.fitting import without_speech
-from phrasebox.packing.listening import chain_owners, listening_sections, place_values
+from phrasebox.packing.listening import USUAL_SETTINGS, chain_owners, listening_sections, place_values
 from phrasebox.pressing import press
 from phrasebox.viper import compiled_kernels
+from phrasecore import refusal
 from phrasecore.decoder import Decoder
 from phrasecore.dictionary import Dictionary
 from phrasecore.translator import Translator
@@ -25,6 +27,7 @@ _TRUST = 0.3
 RULED_OUT = 20_000
 _LET_THROUGH = 0.1
 _USUAL_IMPOSTOR = 6500  # the doubt that so many trials stay under, in a usual phrasebook
+_FILLER_MARGIN_WEIGHT = 100
 _ALIKE_DOUBT = 4500  # with which one phrase would be taken for another
 
 
@@ -105,6 +108,10 @@ def alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:
 
 
 def calibrate(rules: Rules, said: list[tuple[Filler, Pair]]) -> None:
-    """Set `most_doubt` and `alike`, given each filler with each pair that says it."""
+    """Set `most_doubt`, `settings` and `alike`, given each filler with each pair that says it."""
     impostors = Impostors(rules, said)
     rules.most_doubt, rules.alike = _most_doubt(impostors), alike(impostors)
+    if rules.patterns:
+        # An untaught filler hardly spoils a sentence's fit, but leaves it a small margin. A decisive one gains nothing.
+        rules.settings[refusal.MARGIN_WEIGHT] = USUAL_SETTINGS[refusal.MARGIN_WEIGHT] + _FILLER_MARGIN_WEIGHT
+        rules.most_doubt -= _FILLER_MARGIN_WEIGHT * math.isqrt(refusal.DECISIVE_MARGIN)
