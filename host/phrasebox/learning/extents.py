@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from phrasebox.learning.family import LEAST_WORD_FRAMES, SIDES, UNKNOWN, Family, Speech
+from phrasebox.learning.family import LEAST_WORD_FRAMES, SIDES, SOURCE, UNKNOWN, Family, Speech
 from phrasebox.learning.models import Key, steps_of
 
 _REACH = 14  # frames beyond the present cuts
@@ -23,6 +23,7 @@ _MOST_LONGER = 1.8  # times; more, and two takes are not of one part
 _HABIT, _TOUCH, _FIRM = 0.02, 1.0, 100.0  # the weights of wishes, where a take's comparisons have 1 in all
 _BOUNDS = 0.2, 0.4  # for fixed words and for fillers; low, since the same sound often fails to match
 _SOLVINGS = 12
+_LEAST_TO_SHED = 4  # fillers
 _BALANCE_REACH = 6
 _LEAST_TO_BALANCE = 20  # pairs
 
@@ -109,6 +110,21 @@ def _widen_slots(family: Family, side: int) -> None:
         parse.cuts[side][1:-1:2] -= long
 
 
+def _shed_common_starts(family: Family, recordings: list[np.ndarray], alike: float) -> None:
+    """What all of a slot's fillers begin with in the source is a particle, which another pattern may not say."""
+    for slot in family.slots:
+        step = family.step(SOURCE, slot)
+        takes = {x.fillers[slot]: recordings[n][family.span(SOURCE, n, step)] for n, x in family.parses.items()}
+        spare = min(map(len, takes.values()), default=0) - 2 * LEAST_WORD_FRAMES
+        if len(takes) < _LEAST_TO_SHED or spare < LEAST_WORD_FRAMES:
+            continue
+        coherence = _coherence(np.array([take[:spare] for take in takes.values()]), np.zeros(len(takes), int))
+        shared = int(np.cumsum(np.r_[0, coherence - alike]).argmax())
+        for parse in family.parses.values() if shared >= LEAST_WORD_FRAMES else ():
+            cuts = parse.cuts[SOURCE]
+            cuts[step] = min(cuts[step] + shared, cuts[step + 1])
+
+
 def _close_gaps(family: Family, side: int) -> None:
     """Where too little is left of fixed words, the two fillers meet halfway."""
     last = 2 * len(family.slots)
@@ -145,6 +161,8 @@ def _reconcile(families: list[Family], side: int, recordings: list[np.ndarray], 
         for parse in family.parses.values():
             parse.cuts[side][1:-1] = [next(after) for _ in parse.cuts[side]][1:-1]
         _widen_slots(family, side)
+        if side == SOURCE:
+            _shed_common_starts(family, recordings, alike)
         _close_gaps(family, side)
 
 
