@@ -43,7 +43,7 @@ def main():
                 show(folder, books[board.encoder], board, arguments.queries)
         if count := arguments.phrases:
             folder = with_whole_phrases(Path(scratch, str(count)), count, arguments.queries)
-            phrasebox.learn(folder / "pairs.csv", folder / "book.pbd", board=None)
+            phrasebox.learn(folder / "pairs.csv", folder / "book.pbd", board="pico2")
             show(folder, folder / "book.pbd", load_board("pico2"), arguments.queries)
 
 
