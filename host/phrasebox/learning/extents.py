@@ -68,25 +68,33 @@ def _common_path(gains: np.ndarray) -> np.ndarray:
 
 
 def _agreements(
-    takes: tuple[_Take, _Take], cuts: np.ndarray, recordings: list[np.ndarray], alike: float, weight: float
+    one: _Take, other: _Take, cuts: list[int], recordings: list[np.ndarray], alike: float, weight: float
 ) -> Iterator[_Wish]:
-    """Two takes of a part are cut at the same sound, and within what they have in common."""
-    starts = np.array([take.cut for take in takes])
-    firsts, lengths = np.maximum(cuts[starts] - _REACH, 0), cuts[starts + 1] - cuts[starts]
-    one, other = (recordings[x.pair][first : cuts[x.cut + 1] + _REACH] for x, first in zip(takes, firsts, strict=True))
-    path = _common_path(one @ other.T - np.float32(alike)) + firsts
-    shared = np.minimum(path[-1], cuts[starts + 1]) - np.maximum(path[0], cuts[starts])
-    if shared.min() < lengths.min() / 2 or lengths.max() > _MOST_LONGER * lengths.min() + _NEAR:
+    """Two takes of a part are cut at the same sound, and within what they have in common.
+
+    This runs for thousands of takes, so it keeps to plain integers where it can.
+    """
+    (start, end), (its_start, its_end) = cuts[one.cut : one.cut + 2], cuts[other.cut : other.cut + 2]
+    shorter, longer = sorted((end - start, its_end - its_start))
+    if longer > _MOST_LONGER * shorter + _NEAR:
         return
-    both_ends = np.array([starts, starts + 1])
-    nearest = np.array([path[np.square(path - cuts[ends]).sum(1).argmin()] for ends in both_ends])
-    if np.abs(np.diff(nearest - cuts[both_ends])).max() > _REACH:
+    first, its_first = max(start - _REACH, 0), max(its_start - _REACH, 0)
+    likeness = recordings[one.pair][first : end + _REACH] @ recordings[other.pair][its_first : its_end + _REACH].T
+    path = _common_path(likeness - np.float32(alike)) + np.array((first, its_first))
+    opening, closing = path[0].tolist(), path[-1].tolist()
+    shared = min(closing[0], end) - max(opening[0], start), min(closing[1], its_end) - max(opening[1], its_start)
+    if min(shared) < shorter / 2:
         return
-    for ends, (here, there), limit, inwards in zip(both_ends, nearest, path[[0, -1]], (1, -1), strict=True):
-        if (inwards * (limit - cuts[ends])).min() <= _NEAR:  # or they are different words at this end
-            yield _Wish(ends[0], ends[1], here - there, weight)
-            later, earlier = (ends[0], 0)[::inwards]
-            yield _Wish(later, earlier, inwards * limit[0], takes[0].bound * weight, at_least=True)
+    corners = (start, its_start), (end, its_end)
+    nearest = path[np.square(path - np.array(corners)[:, None]).sum(2).argmin(1)].tolist()
+    if any(abs(there - here - b + a) > _REACH for (here, there), (a, b) in zip(nearest, corners, strict=True)):
+        return
+    for at, limit, inwards in (0, opening, 1), (1, closing, -1):
+        # Otherwise they are different words at this end.
+        if min(inwards * (limit[0] - corners[at][0]), inwards * (limit[1] - corners[at][1])) <= _NEAR:
+            yield _Wish(one.cut + at, other.cut + at, nearest[at][0] - nearest[at][1], weight)
+            later, earlier = (one.cut + at, 0)[::inwards]
+            yield _Wish(later, earlier, inwards * limit[0], one.bound * weight, at_least=True)
 
 
 def _granted(wishes: list[_Wish], cuts: np.ndarray) -> np.ndarray:
@@ -150,13 +158,13 @@ def _reconcile(families: list[Family], side: int, recordings: list[np.ndarray], 
                     wishes.append(_Wish(cut + 1, cut, 0, _TOUCH))
                 elif keys[step] != UNKNOWN:
                     takes[keys[step]].append(_Take(pair, cut, _BOUNDS[step % 2]))
-    before, random = np.array(cuts), np.random.default_rng(0)
+    random = np.random.default_rng(0)
     for same in takes.values():
         order, partners = random.permutation(len(same)), min(_PARTNERS, len(same) - 1)
         for turn in range(1, partners + 1):
             for one, other in zip(order, np.roll(order, turn), strict=True):
-                wishes += _agreements((same[one], same[other]), before, recordings, alike, 1 / partners)
-    after = iter(_granted(wishes, before)[1:])
+                wishes += _agreements(same[one], same[other], cuts, recordings, alike, 1 / partners)
+    after = iter(_granted(wishes, np.array(cuts))[1:])
     for family in families:
         for parse in family.parses.values():
             parse.cuts[side][1:-1] = [next(after) for _ in parse.cuts[side]][1:-1]

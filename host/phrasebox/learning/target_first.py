@@ -25,6 +25,7 @@ _LEAST_PHRASES = 60
 _LEAST_FRAMES = 36  # of a usual source; any cut of a single word seems to fit some of its pairs
 ROUNDS = 4
 _STARTS = 3
+_SAMPLED = 250  # pairs
 _LEAST_SEEDS, _LEAST_FOLLOWING, _NEARLY_ALL = 0.4, 0.75, 0.95  # of the pairs
 _LEAST_GIVEN_BACK = 0.6
 _MOST_BITS = 1.4
@@ -97,6 +98,17 @@ def _first_family(vectors: list[np.ndarray], heard: list[Heard], shortlist: list
     return max(tried, key=lambda family: len(family.targets), default=None)
 
 
+def _is_one(family: FreeFamily | None, pairs: int) -> bool:
+    return family is not None and _has_a_spine(family, _LEAST_SEEDS * pairs) and not _is_several(family)
+
+
+def _shows_in_a_sample(vectors: list[np.ndarray], heard: list[Heard], shortlist: list[int]) -> bool:
+    """Most large phrasebooks have no such pattern, and a few of their pairs tell that much sooner."""
+    sample = [shortlist[at] for at in np.linspace(0, len(shortlist) - 1, _SAMPLED, dtype=int)]
+    family = _first_family([vectors[n] for n in sample], [heard[n] for n in sample], list(range(_SAMPLED)))
+    return _is_one(family, _SAMPLED)
+
+
 def _best_start(vectors: list[np.ndarray], heard: list[Heard], shortlist: list[int]) -> FreeFamily | None:
     """The cuts depend on which targets come first, and a word cut in two makes a column too many.
 
@@ -109,7 +121,7 @@ def _best_start(vectors: list[np.ndarray], heard: list[Heard], shortlist: list[i
     turns = (np.roll(shortlist, turn * len(shortlist) // _STARTS).tolist() for turn in range(_STARTS))
     tries = (_first_family(vectors, heard, each) for each in turns)
     first = next(tries)
-    if not first or not _has_a_spine(first, _LEAST_SEEDS * len(shortlist)) or _is_several(first):
+    if not first or not _is_one(first, len(shortlist)):
         return None
     others = (each for each in tries if each and len(each.targets) >= _NEARLY_ALL * len(first.targets))
     return min((first, *others), key=columns)
@@ -122,6 +134,8 @@ def free_family(
     phrases = len(set(firsts))
     least = _LEAST_FOLLOWING * phrases
     if len(shortlist) < _LEAST_PHRASES or np.median([*map(len, speech[SOURCE])]) < _LEAST_FRAMES:
+        return None
+    if len(shortlist) > 2 * _SAMPLED and not _shows_in_a_sample(speech[TARGET], heard[TARGET], shortlist):
         return None
     family = _best_start(speech[TARGET][:phrases], heard[TARGET][:phrases], shortlist)
     if not family or not _has_a_spine(family, least):
