@@ -146,10 +146,10 @@ def test_a_pattern_may_be_all_slots_with_one_class_in_two_of_them(tmp_path):
 @pytest.fixture(scope="module")
 def gendered(tmp_path_factory):
     """The size agrees with the food, and "huge" is never heard with a feminine one. Two short phrases stand beside."""
-    endings = dict(zip(FOODS, "oaoa", strict=True))
+    endings, sizes = dict(zip(FOODS, "oaoa", strict=True)), [*SIZES, "tiny", "wide"]
     every = [
         tuple(" ".join(filter(None, words)) for words in (source, [side, food, f"{size}~{endings[food]}", "bring"]))
-        for opening, size, food, side in itertools.product(OPENINGS, SIZES, FOODS, ["", *SIDES])
+        for opening, size, food, side in itertools.product(OPENINGS[:2], sizes, FOODS, ["", *SIDES])
         for source in [[opening, size, food, side and "with", side]]
         if (size, endings[food]) != ("huge", "a")
     ]
@@ -162,6 +162,7 @@ def gendered(tmp_path_factory):
 
 def test_a_filler_takes_the_form_that_another_slot_asks_for(gendered):
     book, untaught = gendered
+    assert book.summary.patterns == 2
     assert {target.split()[-2][-1] for _, target in untaught} == {"o", "a"}
     book.assert_generalises(untaught)
 
@@ -173,7 +174,8 @@ def test_a_form_that_was_never_heard_is_refused(gendered):
 
 def test_short_phrases_beside_a_large_pattern_are_told_from_unknown_words(gendered):
     book, _ = gendered
-    assert [book.say(source) for source in ("thanks", "stop")] == ["obliged", "halt"]
+    for source, target in ("thanks", "obliged"), ("stop", "halt"):
+        assert {book.say(source) for _ in range(9)} - {""} == {target}  # only one of the three voices taught it
     assert {book.say(f"other{number}") for number in range(10)} == {""}
 
 

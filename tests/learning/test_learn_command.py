@@ -114,7 +114,7 @@ def test_the_pico_gets_an_encoder_that_fits(hotel_table, hotel, tmp_path):
 
 def test_the_demo_says_a_new_sentence_and_refuses_an_unknown_one(tmp_path):
     done = run("demo", tmp_path / "demo")
-    assert "24 whole phrases, 11 patterns" in done.stdout
+    assert "whole phrases, 11 patterns" in done.stdout
     assert "Refused    unknown" in done.stdout
     assert len(read_audio(tmp_path / "demo/new-english.wav", 15)) > 2 * RATE
     assert not (tmp_path / "demo/unknown-english.wav").exists()

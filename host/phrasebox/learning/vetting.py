@@ -40,7 +40,8 @@ _SAME_WORD = 0.8
 _WRONG_IN_QUIET, _WRONG_IN_NOISE = 0.03, 0.02  # of the known sentences; these noises are familiar from practice
 _LET_THROUGH = 0.05  # of the unknown ones, in either condition
 _MISFITS = 200, 250, 300, 400, 550  # to choose from; noise excuses a misfit, so a low one is a limit for quiet alone
-_BRIEF, _BRIEF_DOUBT = 28, 2700  # the frames that a word lacks to be a sentence, and the doubt that it may then have
+_MOST_DOUBT = 6000  # even if no trial speaks for a limit
+_BRIEF, _BRIEF_DOUBT = 28, 4300  # the frames that a word lacks to be a sentence, and the doubt that it may then have
 
 Settings = dict[int, int]
 Signs = tuple[int, ...]  # as `refusal.doubt` takes them; none if no sentence was found
@@ -101,7 +102,7 @@ def _most_doubt(settings: Settings, trials: list[_Trial]) -> tuple[float, int]:
         for condition, most_wrong in ((~noisy, _WRONG_IN_QUIET), (noisy, _WRONG_IN_NOISE))
         for doubts, share in ((mistaken, most_wrong), (unknown, _LET_THROUGH))
     ]
-    limit = max(int(min(limits)) - 1, 0)
+    limit = int(np.clip(min(limits) - 1, 0, _MOST_DOUBT))
     right = ~wrong & (known <= limit)
     return right[noisy].mean() + right[~noisy].mean(), limit
 
