@@ -133,7 +133,7 @@ class Decoder:
         margin = min(rival - best, tokens[winner + MARGIN])
         first = self._delay * TRAIL + WAS_LEVEL
         opening = max(self._trail[first], self._trail[first + TRAIL])
-        margin = self.margin = opening_margin(margin, search[PEAK] - opening, findings[CLEARANCE])
+        margin = self.margin = opening_margin(search, margin, search[PEAK] - opening, findings[CLEARANCE])
         cost, expected = (best - findings[WAITED]) * 256 // weight, findings[EXPECTED] * 256 // weight
         self.signs = cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY], weight >> 8
         self.doubt = doubt(search, *self.signs)

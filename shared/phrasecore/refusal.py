@@ -22,6 +22,7 @@ NOISE_MARGIN = const(18)  # added to the least margin at no clearance
 QUIET_WEIGHT = const(19)  # adds to the doubt of a short phrase in quiet, where a true match fits better
 
 DECISIVE_MARGIN = const(900)
+_OPENING_MARGIN = const(550)  # which a press that opened in speech needs, in place of the least
 _SENTENCE = const(48)  # frames of full weight, from which speech counts as a whole sentence
 _ABOVE_BACKGROUND = const(19)  # levels
 _NOISY = const(28)  # the clearance of speech about 10 dB above noise
@@ -35,12 +36,14 @@ def _root(square: int) -> int:
     return root
 
 
-def opening_margin(margin: int, depth: int, clearance: int) -> int:
+def opening_margin(settings: "array[int]", margin: int, depth: int, clearance: int) -> int:
     """The margin to go by, if the press opened `depth` levels below the peak.
 
     Speech that was already going on has lost its beginning, and what is left favours the shorter of two words.
     """
-    return min(margin, DECISIVE_MARGIN) // 5 if depth < clearance - _ABOVE_BACKGROUND else margin
+    if depth >= clearance - _ABOVE_BACKGROUND:
+        return margin
+    return min(margin, DECISIVE_MARGIN) * settings[LEAST_MARGIN] // _OPENING_MARGIN
 
 
 def doubt(

@@ -65,7 +65,13 @@ def test_length_counts_only_up_to_a_sentence(weight):
     ("depth", "clearance", "margin"), [(34, QUIET, 100), (35, QUIET, 500), (20, 27, 500), (5, 27, 100)]
 )
 def test_a_press_that_opens_well_above_the_background_keeps_a_fifth_of_its_margin(depth, clearance, margin):
-    assert refusal.opening_margin(500, depth, clearance) == margin
+    assert refusal.opening_margin({refusal.LEAST_MARGIN: 110}, 500, depth, clearance) == margin
+
+
+@pytest.mark.parametrize("least", [70, 110])
+def test_a_lower_least_margin_does_not_favour_a_press_that_opens_in_speech(least):
+    short, enough = (refusal.opening_margin({refusal.LEAST_MARGIN: least}, each, 0, QUIET) for each in (549, 550))
+    assert short < least <= enough
 
 
 def test_quiet_makes_a_misfit_count_for_more_in_a_word_but_not_in_a_sentence():

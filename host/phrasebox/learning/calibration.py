@@ -27,7 +27,7 @@ _TRUST = 0.3
 RULED_OUT = 20_000
 _LET_THROUGH = 0.1
 _USUAL_IMPOSTOR = 6500  # the doubt that so many trials stay under, in a usual phrasebook
-_FILLER_DOUBT, _FILLER_MARGIN_WEIGHT = 300, 100
+_FILLER_DOUBT, _FILLER_MARGIN_WEIGHT, _FILLER_MARGIN = 300, 100, 70
 _ALIKE_DOUBT = 4500  # with which one phrase would be taken for another
 
 
@@ -114,4 +114,5 @@ def calibrate(rules: Rules, said: list[tuple[Filler, Pair]]) -> None:
     if rules.patterns:
         # An untaught filler hardly spoils a sentence's fit, so less doubt is allowed, and a small margin adds more.
         rules.settings[refusal.MARGIN_WEIGHT] = USUAL_SETTINGS[refusal.MARGIN_WEIGHT] + _FILLER_MARGIN_WEIGHT
+        rules.settings[refusal.LEAST_MARGIN] = _FILLER_MARGIN  # two fillers may differ by one faint sound
         rules.most_doubt -= _FILLER_DOUBT + _FILLER_MARGIN_WEIGHT * math.isqrt(refusal.DECISIVE_MARGIN)
