@@ -64,6 +64,7 @@ class Handheld:
         """Only Ctrl-C ends this, and it leaves I2S stopped."""
         try:
             self._attempt(self.storage.load)
+            self._restart_if_needed()
             self._attempt(self._greet)
             self._attempt(self._play_out)  # or the knock of `phrasebox install` would cut the first sound short
             step = self._step
@@ -153,13 +154,17 @@ class Handheld:
         was_awake = self._awake
         self._hush()
         Session(self).serve()
-        if self.storage.needs_restart:
-            sleep_ms(_GOODBYE_MS)
-            machine.reset()
+        self._restart_if_needed()
         if self._awake:
             self.microphone.deafen(0)
         elif was_awake:
             self._greet()
+
+    def _restart_if_needed(self) -> None:
+        """Softly, which clears the heap and keeps the USB port."""
+        if self.storage.needs_restart:
+            sleep_ms(_GOODBYE_MS)
+            machine.soft_reset()
 
     def _greet(self) -> None:
         self.wake()

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 BOOK = "book.pbd"
 
 _PARTIAL = ".pbd-part"
+_POSTPONED = "next" + _PARTIAL  # whole, and to be tried on a fresh heap
 _SYNC_BYTES = const(32 * 1024)  # the most that a power cut makes the host send again
 _BLOCK_LINKS = const(8)  # bytes of a littlefs block, on average, that point at other blocks
 _SPARE_BLOCKS = const(3)  # littlefs copies a file's last block to append to it
@@ -40,9 +41,16 @@ class Storage:
         self._expected = self._received = 0
         self._expected_digest = b""
 
-    def load(self, checked: bool = False) -> None:
-        if _size(BOOK) is not None:
-            self._load(BOOK, checked)
+    def load(self) -> None:
+        """At the start, when the heap is in one piece."""
+        if _size(_POSTPONED) is not None:
+            try:
+                self._adopt(_POSTPONED)
+            except (DictionaryError, MemoryError):
+                os.remove(_POSTPONED)
+                self._reload()
+        elif _size(BOOK) is not None:
+            self._load(BOOK)
 
     def digest(self) -> bytes | None:
         """The SHA-256 of the dictionary in use."""
@@ -107,16 +115,17 @@ class Storage:
             os.remove(name)
             raise link.Refusal(link.WRONG_HASH, 0, "")
         try:
-            self._load(name)
-        except (DictionaryError, MemoryError) as error:
+            self._adopt(name)
+        except DictionaryError as error:
             os.remove(name)
             self._reload()
-            reason = link.NO_MEMORY if isinstance(error, MemoryError) else link.UNUSABLE
-            raise link.Refusal(reason, 0, str(error)) from None
-        self._unload()
-        os.rename(name, BOOK)
-        self._reload(checked=True)
-        self._digest = digest
+            raise link.Refusal(link.UNUSABLE, 0, str(error)) from None
+        except MemoryError:  # one small object that outlived the old dictionary can split the heap
+            os.rename(name, _POSTPONED)
+            self.needs_restart = True
+            raise link.Refusal(link.NO_MEMORY, 0, "") from None
+        if self.translators:
+            self._digest = digest
 
     def pause(self) -> None:
         """Keep what has arrived, for a later `begin`."""
@@ -124,9 +133,16 @@ class Storage:
         if partial is not None:
             partial.close()
 
+    def _adopt(self, name: str) -> None:
+        self._load(name)
+        self._unload()
+        os.rename(name, BOOK)
+        self._reload(checked=True)
+
     def _reload(self, checked: bool = False) -> None:
         try:
-            self.load(checked)
+            if _size(BOOK) is not None:
+                self._load(BOOK, checked)
         except MemoryError:  # it has loaded before, so the heap is only in too many pieces
             self.needs_restart = True
 

@@ -259,6 +259,28 @@ def test_dictionaries_that_fill_the_heap_can_follow_each_other(start, sections, 
         assert np.array_equal(simulator.ask(morning.speech), morning.translation)
 
 
+def test_a_dictionary_that_needs_a_fresh_heap_is_taken_after_a_restart(
+    start, small_book, make_book, morning, monkeypatch
+):
+    simulator = start()
+    simulator.flash(make_book(1))
+    build, reset = Voice.__init__, simulator.circuit.reset
+
+    def no_room(*_):
+        raise MemoryError
+
+    def clear_the_heap(how):
+        assert how == "soft"  # a hard reset takes the port away
+        monkeypatch.setattr(Voice, "__init__", build)
+        reset(how)
+
+    monkeypatch.setattr(simulator.circuit, "reset", clear_the_heap)
+    assert send(simulator, small_book, progress=lambda _: monkeypatch.setattr(Voice, "__init__", no_room)) == 0
+    assert sha256_on(simulator) == sha256(small_book)
+    simulator.settle()
+    assert np.array_equal(simulator.ask(morning.speech), morning.translation)
+
+
 def test_it_restarts_if_its_heap_is_in_pieces_after_an_update(start, small_book, morning, monkeypatch):
     simulator = start()
     build = Voice.__init__

@@ -78,6 +78,11 @@ class Connection:
         except link.Refusal, TypeError, ValueError:
             raise PhraseboxError(f'The firmware on "{self.name}" cannot give its status. {_REINSTALL}') from None
 
+    def await_restart(self) -> None:
+        """End the session, so that the board restarts, and open the next."""
+        self._try(link.BYE, b"")
+        self._knock(2 * _START_SECONDS)  # it may check two dictionaries
+
     def listen(self) -> Iterator[Frame]:
         """The microphone's frames, until the next request or the end of the session."""
         self._audio.clear()
@@ -134,9 +139,9 @@ class Connection:
                 deadline = min(self._clock() + _REPLY_SECONDS, last_deadline)
         return None
 
-    def _knock(self) -> None:
+    def _knock(self, seconds: float = _KNOCK_SECONDS) -> None:
         """Open a session. A board that was left at the REPL is restarted, once."""
-        give_up = self._clock() + _KNOCK_SECONDS
+        give_up = self._clock() + seconds
         restarted = False
         knocks = 0
         self._chatter.clear()

@@ -45,6 +45,10 @@ def send_dictionary(
                 progress(offset)
             connection.request(link.COMMIT, digest)
         except link.Refusal as refusal:
+            if refusal.args[0] == link.NO_MEMORY:
+                connection.await_restart()
+                if connection.status()["sha256"] == digest.hex():
+                    return resumed_at
             if refusal.args[0] == link.NO_ROOM_FOR_BOTH and may_erase():
                 erase = True
             elif refusal.args[0] != link.NOT_BEGUN:

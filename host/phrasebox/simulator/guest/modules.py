@@ -146,7 +146,12 @@ def hardware_modules(circuit: "Any", system: "Any", micropython: "Any") -> "dict
     return {
         "rp2": _rp2(circuit),
         "machine": Namespace(
-            Pin=Pin, I2S=I2S, Timer=Timer, freq=circuit.set_hertz, reset=lambda: circuit.reset("hard")
+            Pin=Pin,
+            I2S=I2S,
+            Timer=Timer,
+            freq=circuit.set_hertz,
+            reset=lambda: circuit.reset("hard"),
+            soft_reset=lambda: circuit.reset("soft"),
         ),
         "micropython": Namespace(micropython, kbd_intr=circuit.set_interrupt),
         "select": Namespace(poll=Poll, POLLIN=1),
