@@ -60,11 +60,10 @@ def asked(book: Path, noises: list[np.ndarray]) -> Iterator[tuple[str, np.ndarra
 
 def _term(decoder: Decoder, chosen: str) -> float:
     """The doubt of the last press if only one sign counted."""
-    for name in WEIGHTS:
-        decoder.search[getattr(refusal, f"{name}_WEIGHT")] = _FINE * (name == chosen)
-    decoder.search[refusal.QUIET_WEIGHT] = 0
-    decoder.verdict()
-    return np.nan if decoder.doubt is None else decoder.doubt / _FINE
+    settings = decoder.search[:]
+    for name in (*WEIGHTS, "QUIET"):
+        settings[getattr(refusal, f"{name}_WEIGHT")] = _FINE * (name == chosen)
+    return (refusal.doubt(settings, *decoder.signs) or 0) / _FINE
 
 
 def trials(book: Path, noises: list[np.ndarray]) -> Iterator[list[float]]:

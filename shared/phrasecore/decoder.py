@@ -6,7 +6,8 @@ from phrasecore import dictionary
 from phrasecore.dictionary import Dictionary, zeros
 from phrasecore.kernels import Kernels
 from phrasecore.kernels.search import (
-    BEGAN,
+    BEGAN_AT,
+    BEGAN_MASK,
     CAPACITY,
     CLEARANCE,
     CODES,
@@ -19,10 +20,11 @@ from phrasecore.kernels.search import (
     MISFIT,
     NEVER,
     NODES,
+    PART,
+    PAST,
     PEAK,
     SCORE,
     SENTENCE,
-    SETTING_COUNT,
     SPOKEN,
     STAGES,
     STRAY,
@@ -33,6 +35,7 @@ from phrasecore.kernels.search import (
     WAS_LEVEL,
     WAS_SPEECH,
     WEIGHED,
+    WORST_PART,
 )
 from phrasecore.refusal import MOST_DOUBT, doubt, opening_margin
 
@@ -70,7 +73,8 @@ class Decoder:
         self.chains = book.load(dictionary.CHAINS)
         self._slots = book.load(dictionary.SLOTS)
         self.patterns = book.words(dictionary.PATTERNS)
-        self.search = book.words(dictionary.SETTINGS) + zeros(VARIABLES - SETTING_COUNT)
+        self.search = book.words(dictionary.SETTINGS)
+        self.search += zeros(VARIABLES - len(self.search))
         self._products: bytearray = other._products if other else bytearray(4 * STAGES * CODES)
         self._counts = bytearray(4 * 64)
         settings = [each.words(dictionary.SETTINGS) for each in book.directions()]
@@ -79,7 +83,7 @@ class Decoder:
         self._trail: bytearray = other._trail if other else bytearray(TRAIL * (most_frames + 2 * delay))
         self._findings = zeros(FINDINGS)
         # What `verdict` found.
-        self.pattern = self.sentence = self.margin = 0
+        self.pattern = self.sentence = 0
         self.doubt: int | None = None
         self.signs: tuple[int, ...] = ()  # from which `refusal.doubt` has it
 
@@ -87,7 +91,7 @@ class Decoder:
         search, tokens = self.search, self._tokens
         for node in range(search[NODES]):
             tokens[node * TOKEN + SCORE] = NEVER
-        tokens[SCORE] = tokens[SENTENCE] = tokens[MISFIT] = tokens[BEGAN] = 0
+        tokens[SCORE] = tokens[SENTENCE] = tokens[MISFIT] = tokens[PAST] = tokens[PART] = 0
         tokens[MARGIN] = NEVER
         search[LIVE] = search[NODES]
         search[PEAK] = search[FRAME] = 0
@@ -121,7 +125,8 @@ class Decoder:
                 best, rival, winner, self.pattern = score, best, token, pattern
             elif score < rival:
                 rival = score
-        self._kernels.review(self._trail, search, tokens[winner + BEGAN] & 0xFFFF, tokens[winner + KEY], findings)
+        past = tokens[winner + PAST]
+        self._kernels.review(self._trail, search, past >> BEGAN_AT & BEGAN_MASK, tokens[winner + KEY], findings)
         self.doubt, self.signs = None, ()
         self.sentence = tokens[winner + SENTENCE]
         if findings[SPOKEN] < _LEAST_SPEECH:
@@ -133,8 +138,17 @@ class Decoder:
         margin = min(rival - best, tokens[winner + MARGIN])
         first = self._delay * TRAIL + WAS_LEVEL
         opening = max(self._trail[first], self._trail[first + TRAIL])
-        margin = self.margin = opening_margin(search, margin, search[PEAK] - opening, findings[CLEARANCE])
+        margin = opening_margin(search, margin, search[PEAK] - opening, findings[CLEARANCE])
         cost, expected = (best - findings[WAITED]) * 256 // weight, findings[EXPECTED] * 256 // weight
-        self.signs = cost, expected, misfit, margin, findings[CLEARANCE], findings[STRAY], weight >> 8
+        self.signs = (
+            cost,
+            expected,
+            misfit,
+            margin,
+            findings[CLEARANCE],
+            findings[STRAY],
+            weight >> 8,
+            past & WORST_PART,
+        )
         self.doubt = doubt(search, *self.signs)
         return UNKNOWN if self.doubt is None or self.doubt > search[MOST_DOUBT] else TRANSLATED

@@ -37,6 +37,7 @@ class Encoder:
     def __init__(self, section: memoryview, kernels: Kernels) -> None:
         self._kernels = kernels
         self._section = section
+        self._tuned_at = 0  # the offset of the tuning that it holds
         count, self.delay, skip = struct.unpack_from(HEAD, section)
         self.layers = []
         at = HEAD_BYTES + count * LAYER_BYTES
@@ -57,14 +58,16 @@ class Encoder:
     def tune(self, book: Dictionary) -> None:
         """Read a direction's own end of the encoder, if it has one."""
         offset, size = book.sections.get(TUNING, (0, 0))
-        if not size:
+        if not size or offset == self._tuned_at:
             return
+        self._tuned_at = 0
         changed = [layer for layer in self.layers if layer.end > len(self._section) - size]
         for layer in changed:
             self._kernels.restore(layer.weights, layer.shape)
         book.read_into(offset, self._section[-size:])
         for layer in changed:
             self._kernels.arrange(layer.weights, layer.shape)
+        self._tuned_at = offset
 
     def reset(self) -> None:
         for layer in self.layers:

@@ -20,6 +20,8 @@ LEAST_MARGIN = const(16)
 MOST_STRAY = const(17)
 NOISE_MARGIN = const(18)  # added to the least margin at no clearance
 QUIET_WEIGHT = const(19)  # adds to the doubt of a short phrase in quiet, where a true match fits better
+PART_WEIGHT = const(20)
+NOISE_WEIGHT = const(21)  # an encoder that has practised in noise fits well what it only guesses
 
 DECISIVE_MARGIN = const(900)
 _OPENING_MARGIN = const(550)  # which a press that opened in speech needs, in place of the least
@@ -47,13 +49,21 @@ def opening_margin(settings: "array[int]", margin: int, depth: int, clearance: i
 
 
 def doubt(
-    settings: "array[int]", cost: int, expected: int, misfit: int, margin: int, clearance: int, stray: int, length: int
+    settings: "array[int]",
+    cost: int,
+    expected: int,
+    misfit: int,
+    margin: int,
+    clearance: int,
+    stray: int,
+    length: int,
+    part: int,
 ) -> int | None:
     """How much speaks against a sentence, or None if one sign rules it out.
 
     `cost` is for a frame of its path, and `expected` for a frame of the nearest codewords. `clearance` is of the
-    speech above the background, and `length` is in frames of full weight. The rest are as `phrasecore.kernels.search`
-    has them.
+    speech above the background, and `length` is in frames of full weight. `part` is the mean cost of its worst
+    chain. The rest are as `phrasecore.kernels.search` has them.
     """
     noise = _QUIET - clearance
     if (
@@ -73,4 +83,6 @@ def doubt(
         + settings[BREVITY_WEIGHT] * (_SENTENCE - length)
         + settings[QUIET_WEIGHT] * max(clearance - _NOISY, 0) * (_SENTENCE - length) // _SENTENCE
         + settings[STRAY_WEIGHT] * stray // 16
+        + settings[PART_WEIGHT] * part
+        + settings[NOISE_WEIGHT] * noise
     )

@@ -25,6 +25,7 @@ _MOST_COST = const(1 << 14)  # so that no score overflows into an index of `prun
 _MOST_BEAM = const(1 << 24)
 _CHAIN = const(2)  # words: its first state, and its filler
 _BLOCK_RECORDS = const(32)
+_LEAST_SETTINGS = 20  # any further ones that a file lacks are 0
 
 
 def validate(book: Dictionary, still_busy: "Callable[[], None]" = lambda: None) -> None:
@@ -102,7 +103,7 @@ def _check_encoder(book: Dictionary) -> int:
 
 def _check_search(book: Dictionary, still_busy: "Callable[[], None]") -> int:
     """Returns the number of nodes."""
-    _need(_count(book, dictionary.SETTINGS, 1) == search.SETTING_COUNT)
+    _need(_LEAST_SETTINGS <= _count(book, dictionary.SETTINGS, 1) <= search.SETTING_COUNT)
     settings = book.words(dictionary.SETTINGS)
     nodes = settings[search.NODES]
     _need(0 < nodes <= settings[search.CAPACITY] <= _MOST_TOKENS)

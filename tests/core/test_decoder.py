@@ -232,3 +232,19 @@ def test_speech_too_short_for_any_rule_is_unknown():
     decoder = make_decoder(Rules(tiny_network(), [(long, whole(hum(0.05)))], [], most_doubt=100_000))
     assert verdict(decoder, frames_of(long.chains[0].states[:20])) == UNKNOWN
     assert verdict(decoder, frames_of(long.chains[0].states)) == TRANSLATED
+
+
+def test_a_poor_filler_is_the_worst_part_however_long_and_good_the_rest():
+    random = np.random.default_rng(0)
+    before, word, after = filler(random, states=30), filler(random, states=5), filler(random, states=30)
+    pattern = Pattern([FillerClass([each]) for each in (before, word, after)], [Saying(None, [whole(hum(0.05))])])
+    decoder = make_decoder(Rules(tiny_network(), [], [pattern]))
+
+    def cost_and_part(blur):
+        verdict(decoder, spoken([before], random), spoken([word], random, blur), spoken([after], random))
+        return decoder.signs[0], decoder.signs[-1]
+
+    poor_cost, poor_part = cost_and_part(0.3)
+    good_cost, good_part = cost_and_part(0.03)
+    assert good_part < 1.5 * good_cost + 5
+    assert poor_part - good_part > 5 * (poor_cost - good_cost) > 0

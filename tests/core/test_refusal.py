@@ -5,6 +5,7 @@ from phrasecore.kernels.search import SETTING_COUNT
 
 QUIET = 54
 SIGNS = {"cost": 50, "expected": 30, "misfit": 100, "margin": 400, "clearance": 32, "stray": 160, "length": 32}
+SIGNS["part"] = 70
 LIMITS = {refusal.MOST_MISFIT: 200, refusal.LEAST_MARGIN: 50, refusal.MOST_STRAY: 400}
 
 
@@ -22,6 +23,8 @@ def doubt(weight=refusal.COST_WEIGHT, **changes):
         (refusal.MARGIN_WEIGHT, -20),
         (refusal.BREVITY_WEIGHT, 16),
         (refusal.STRAY_WEIGHT, 10),
+        (refusal.PART_WEIGHT, 70),
+        (refusal.NOISE_WEIGHT, 22),
     ],
 )
 def test_each_sign_adds_its_documented_term(weight, term):

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasebox.learning.chains import average
 from phrasebox.learning.family import SOURCE, TARGET, Speech
 from phrasebox.learning.free import FreeFamily, Takes, Word, takes_in
-from phrasebox.learning.halves import LEAST_HALF, apart, halves, widest_gap
+from phrasebox.learning.halves import LEAST_HALF, apart, halves, shares_of, widest_gap
 from phrasebox.learning.tokens import EDGE, foretold
 
 _FORETOLD = 0.7
@@ -28,9 +27,7 @@ class _Contrast(NamedTuple):
 
 
 def _shares(takes: Takes, recordings: list[np.ndarray]) -> np.ndarray:
-    chain = average([recordings[pair][span] for pair, span in takes])
-    shares = np.array([chain.shares.get(number, chain.states) for number in range(len(takes))])
-    return np.asarray(shares - shares.mean(0))
+    return shares_of([recordings[pair][span] for pair, span in takes])
 
 
 class _Search:

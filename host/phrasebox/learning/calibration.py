@@ -86,7 +86,7 @@ def _most_doubt(impostors: Impostors) -> int:
     return USUAL_DOUBT + int(np.clip(trust * (np.quantile(doubts, _LET_THROUGH) - _USUAL_IMPOSTOR), -300, 800))
 
 
-def alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:
+def alike(impostors: Impostors, least_doubt: int = _ALIKE_DOUBT) -> list[tuple[Pair, Pair]]:
     """The pairs that may be mistaken for each other, the most alike first."""
     pairs_of, fillers_of = defaultdict(list), defaultdict(set)
     for filler, pair in impostors.trials:
@@ -96,7 +96,7 @@ def alike(impostors: Impostors) -> list[tuple[Pair, Pair]]:
     for filler, pairs in pairs_of.items():
         given_back = impostors.doubt(None, pairs[0], QUIET) < RULED_OUT and filler in impostors.taken_for()
         doubt = impostors.doubt(filler, pairs[0], QUIET)
-        if doubt <= _ALIKE_DOUBT or (not given_back and len(pairs_of[filler]) == 1):
+        if doubt <= least_doubt or (not given_back and len(pairs_of[filler]) == 1):
             for rival in (
                 each for each in impostors.taken_for() if each in pairs_of and each not in fillers_of[pairs[0]]
             ):

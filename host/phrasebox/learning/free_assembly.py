@@ -43,10 +43,16 @@ class _Assembler:
         self._vectors = evened([each.sounds[0] for each in heard])
         self._routes = routes(family)
         self._takes = takes_in({pair: family.targets[pair] for pair in family.sources})
+        self._bound = family.governors | family.governed
+        self._unbound = {word: each for word, each in self._takes.items() if word.column not in self._bound}
+        self._unbound_pieces = self._pieces(self._unbound)
         self._classes: dict[tuple[Word | Aside | None, ...], FillerClass] = {}
         for word, takes in self._takes.items():
             if word in listeners:
                 listeners[word].target_takes = takes
+
+    def _pieces(self, takes: dict[Word | Aside, Takes]) -> dict[Word | Aside, Piece]:
+        return {word: _clearest(each, self._targets, self._heard, self._vectors) for word, each in takes.items()}
 
     def _class(self, words: list[Word | Aside | None]) -> FillerClass:
         fillers = [self._listeners[word] if word else Filler([]) for word in words]
@@ -54,16 +60,14 @@ class _Assembler:
 
     def pattern(self, gender: tuple[int, ...]) -> Pattern | None:
         """Where forms vary, it has only those that were heard with this gender."""
-        family = self._family
+        family, bound = self._family, self._bound
         pairs = [pair for pair in family.sources if family.genders[pair] == gender]
-        bound = family.governors | family.governed
-        takes = {word: each for word, each in self._takes.items() if word.column not in bound}
         own = takes_in({pair: family.targets[pair] for pair in pairs})
-        takes |= {word: each for word, each in own.items() if word.column in bound}
+        own = {word: each for word, each in own.items() if word.column in bound}
+        takes, pieces = self._unbound | own, self._unbound_pieces | self._pieces(own)
         uses = Counter(word.column for pair in pairs for word in family.fillers(pair))
         required = {column for column in family.governors if uses[column] == len(pairs)}
         ways = kept_apart(self._routes, gender, required, bound - uses.keys())
-        pieces = {word: _clearest(each, self._targets, self._heard, self._vectors) for word, each in takes.items()}
         # An empty slot holds its first filler, which is None.
         held: dict[int | Aside, list[Word | Aside | None]] = {}
         for says in dict.fromkeys(way.says for way in ways):

@@ -8,11 +8,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from phrasebox.learning.chains import average
 from phrasebox.learning.kinship import halvings
 
 LEAST_HALF = 4  # takes
 _SETTLING = 2
 _WINDOW = 3  # states
+
+
+def shares_of(stretches: list[np.ndarray]) -> np.ndarray:
+    chain = average(stretches)
+    shares = np.array([chain.shares.get(number, chain.states) for number in range(len(stretches))])
+    return np.asarray(shares - shares.mean(0))
 
 
 def _kinship(shares: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Pairs to rules."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,17 +11,19 @@ from phrasebox.corpus.pair import Pair, Recording, Unused
 from phrasebox.learning import cutting, discovery
 from phrasebox.learning.assembly import Assembler
 from phrasebox.learning.calibration import calibrate
-from phrasebox.learning.family import SOURCE, TARGET
+from phrasebox.learning.family import SOURCE, TARGET, classes
+from phrasebox.learning.free import Word
 from phrasebox.learning.free_assembly import free_patterns, source_takes
 from phrasebox.learning.hearing import Heard, hear
-from phrasebox.learning.listeners import listeners_of
+from phrasebox.learning.listeners import Plan, listeners_of
 from phrasebox.learning.models import Key, spans
 from phrasebox.learning.network import Network
+from phrasebox.learning.practice import GENTLE, THOROUGH
 from phrasebox.learning.rules import Filler, Rules
 from phrasebox.learning.vetting import vet
 from phrasebox.parallel import spread
 
-_VETTING_EVERY, _MOST_VETTED = 6, 100  # pairs
+_VETTING_EVERY, _LEAST_VETTED, _MOST_VETTED = 6, 8, 100  # pairs
 Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
 
 
@@ -57,6 +59,21 @@ def listen(
     return kept, [[heard[number] for number in order], [targets[pair.target] for pair in kept]], unused
 
 
+def _spare_pairs(grammar: discovery.Grammar) -> list[int]:
+    """Pairs to keep out of practice, whose parts are heard in others. None, if there is too little to practise on."""
+    if grammar.free:
+        return sorted(grammar.free.sources)[::_VETTING_EVERY][:_MOST_VETTED]
+    parts = {n: [family, *parse.fillers] for family in grammar.families for n, parse in family.parses.items()}
+    takes = Counter(itertools.chain(*parts.values()))
+    spare = []
+    for pair in np.random.default_rng(0).permutation(sorted(parts)).tolist():
+        if all(takes[part] > 2 for part in parts[pair]):
+            takes.subtract(parts[pair])
+            spare.append(pair)
+    spare = spare[: min(len(parts) // _VETTING_EVERY, _MOST_VETTED)]
+    return spare if len(spare) >= _LEAST_VETTED else []
+
+
 def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], progress: Progress) -> Rules:
     targets = [pair.target for pair in pairs]
     first_of = {target: number for number, target in reversed(list(enumerate(targets)))}
@@ -69,8 +86,8 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
         backwards=pairs[0].backwards,
     )
     progress("Tuning", 0, 1)
-    unpractised = sorted(grammar.free.sources)[::_VETTING_EVERY][:_MOST_VETTED] if grammar.free else []
-    practice = {n: pair for n, pair in enumerate(pairs) if grammar.free and n not in unpractised}
+    unpractised = _spare_pairs(grammar)
+    practice = {n: pair for n, pair in enumerate(pairs) if unpractised and n not in unpractised}
     rules, numbered = rules_of(network, grammar, targets, heard, practice)
     rules.mismatched = [pairs[pair] for pair in sorted(grammar.mismatched)]
     said = [(filler, pairs[pair]) for filler, pair in numbered]
@@ -101,7 +118,11 @@ def rules_of(
         takes[targets[pair]].append((pair, heard[SOURCE][pair].body()))
         phrases.setdefault(targets[pair], pair)
 
-    tuned, listeners = listeners_of(network, takes, heard[SOURCE], practice)
+    columns: dict[Key, int] = {key: key.column for key in takes if isinstance(key, Word)}
+    for column, slots in enumerate(classes(grammar.families), max(columns.values(), default=-1) + 1):
+        columns.update((filler, column) for family, slot in slots for filler in family.heard(slot))
+    plan = Plan(practice, columns, THOROUGH if grammar.free else GENTLE) if practice else None
+    tuned, listeners = listeners_of(network, takes, heard[SOURCE], plan)
     for key, pair, span in spans(grammar.families, TARGET):
         if isinstance(key, int) and key in listeners:
             listeners[key].target_takes.append((pair, span))

@@ -1,6 +1,7 @@
 """What the board listens for: the encoder tuned to the user's takes, and each filler's chains of states."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,8 +9,8 @@ from phrasebox.corpus.pair import Pair
 from phrasebox.learning.adaptation import adapt, evened
 from phrasebox.learning.chains import Chain, chains_of, unit
 from phrasebox.learning.contrast import NO_MEANING, NO_RIVALS, Contrast
-from phrasebox.learning.drills import UNLABELLED, lesson_of
-from phrasebox.learning.free import Aside, Said, Takes, Word, ways_of_saying
+from phrasebox.learning.drills import UNLABELLED, Regimen, lesson_of
+from phrasebox.learning.free import Aside, Takes, Word, ways_of_saying
 from phrasebox.learning.hearing import Heard
 from phrasebox.learning.models import Key
 from phrasebox.learning.network import Network
@@ -17,6 +18,14 @@ from phrasebox.learning.practice import practise
 from phrasebox.learning.rules import Filler, Sound
 
 _LOUD_DB = 12  # below the loudest frame of its sentence
+
+
+class Plan(NamedTuple):
+    """What to practise."""
+
+    pairs: dict[int, Pair]  # by number
+    columns: dict[Key, int]  # of the fillers; those with one number take each other's place
+    regimen: Regimen
 
 
 def _sound(chain: Chain, depths: list[np.ndarray]) -> Sound:
@@ -33,10 +42,10 @@ def _practised(
     chains: dict[Key, list[Chain]],
     takes: dict[Key, Takes],
     sources: list[Heard],
-    pairs: dict[int, Pair],
+    plan: Plan,
 ) -> Network:
     """Changes the states of the chains to go with the network that it returns."""
-    columns = {key: key.column if isinstance(key, Word) else NO_RIVALS for key in chains}
+    columns = {key: plan.columns.get(key, NO_RIVALS) for key in chains}
     every = [(key, chain) for key in sorted(chains, key=columns.__getitem__) for chain in chains[key]]
     labels = [np.full(len(each), UNLABELLED) for each in sources]
     first = 0
@@ -49,24 +58,23 @@ def _practised(
     contrast = Contrast(
         [chain.states for _, chain in every], [words[key] for key, _ in every], [columns[key] for key, _ in every]
     )
-    said: dict[int, list[Said]] = defaultdict(list)
-    for key in chains:
-        if isinstance(key, Word):
-            for pair, span in takes[key]:
-                said[pair].append(Said(key, span))
-    lessons = [lesson_of(pair.source.samples, sources[n], labels[n], said[n]) for n, pair in pairs.items()]
-    network = practise(network, lessons, contrast)
+    said: dict[int, list[tuple[Word, slice]]] = defaultdict(list)
+    for key in (key for key in chains if key in plan.columns):
+        for pair, span in takes[key]:
+            said[pair].append((Word(columns[key], words[key]), span))
+    lessons = [lesson_of(pair.source.samples, sources[n], labels[n], said[n]) for n, pair in plan.pairs.items()]
+    network = practise(network, lessons, contrast, plan.regimen)
     for (_, chain), states in zip(every, contrast.chains(), strict=True):
         chain.states = states
     return network
 
 
 def listeners_of(
-    network: Network, takes: dict[Key, Takes], sources: list[Heard], practice: dict[int, Pair] | None = None
+    network: Network, takes: dict[Key, Takes], sources: list[Heard], plan: Plan | None = None
 ) -> tuple[Network, dict[Key, Filler]]:
     """The encoder tuned to these takes, each a pair and a span of its source, and what the board listens for.
 
-    With pairs to practise on, all of the encoder is tuned, and not only its last layer.
+    With a plan, all of the encoder is tuned, and not only its last layer.
     """
     sounds = [np.concatenate([each.sounds, each.tune], -1) for each in sources]
     plain = evened([each.sounds[0] for each in sources])
@@ -78,8 +86,8 @@ def listeners_of(
     steady = [unit(each[0] + each.sum(0)) for each in vectors]
     chains = {key: _chains(key, [steady[pair][span] for pair, span in each]) for key, each in takes.items()}
     network = projection.folded_into(network)
-    if practice:
-        network = _practised(network, chains, takes, sources, practice)
+    if plan:
+        network = _practised(network, chains, takes, sources, plan)
     listeners = {
         key: Filler(
             [_sound(chain, [sources[pair].depths[span] for pair, span in takes[key]]) for chain in each], takes[key]

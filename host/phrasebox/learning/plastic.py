@@ -75,7 +75,7 @@ class PlasticNetwork:
                 slope = np.zeros_like(below)
                 for tap in range(layer.taps):
                     slope[:, tap * layer.dilation :][:, : taps.shape[1]] += taps[:, :, tap]
-                slope *= below > 0
+                slope *= (below > 0) & (below < 255)  # or units are pushed ever further past their ceiling
         self._updates += 1
         rate *= (1 - _STEADYING**self._updates) ** 0.5 / (1 - _MOMENTUM**self._updates)
         every = self._weights + self._biases, weights + biases, self._means, self._squares, self._steps

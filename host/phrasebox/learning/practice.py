@@ -5,17 +5,20 @@ from scipy import special
 
 from phrasebox.learning.chains import unit
 from phrasebox.learning.contrast import Contrast
-from phrasebox.learning.drills import QUIET, Drills, Lesson
+from phrasebox.learning.drills import QUIET, Drills, Lesson, Regimen
 from phrasebox.learning.network import Network
 from phrasebox.learning.plastic import PlasticNetwork
 from phrasebox.parallel import spread
 from phrasecore.encoder import EXTRAS
 
-_COPIES, _MOST_FRAMES = 40, 1_200_000
+THOROUGH = Regimen(copies=40, backwards=0.1, rate=0.02)
+# A few takes of each word are soon learnt by heart, and unknown words then pass for them.
+GENTLE = Regimen(copies=12, backwards=0.35, rate=0.005)
+_MOST_FRAMES = 1_200_000
 _PASSES = 4
 _TYPICAL = 40  # drills that show how large each layer's inputs are
 _RUNS, _RUN_FRAMES = 8, 128  # in a step
-_RATE, _WARMING = 0.02, 10
+_WARMING = 10  # steps
 _HOLD = 0.7  # of a strange frame to the vector that it had
 _LENGTH, _STEADYING = 200, 0.3  # of a vector, and how firmly it is held
 _CLEARNESS_WEIGHT, _CLEARNESS_SCALE = 1.5, 40
@@ -26,11 +29,11 @@ def _chance(sign: np.ndarray) -> np.ndarray:
     return special.expit((sign - 128) / _CLEARNESS_SCALE)
 
 
-def practise(network: Network, lessons: list[Lesson], contrast: Contrast) -> Network:
+def practise(network: Network, lessons: list[Lesson], contrast: Contrast, regimen: Regimen) -> Network:
     """Changes the states of `contrast` to go with the network that it returns."""
     random = np.random.default_rng(0)
-    copies = min(_COPIES, _MOST_FRAMES / sum(len(each.states) for lesson in lessons for each in lesson))
-    drills = list(spread(Drills(lessons).drill, range(int(copies * len(lessons)))))
+    copies = min(regimen.copies, _MOST_FRAMES / sum(len(each.states) for lesson in lessons for each in lesson))
+    drills = list(spread(Drills(lessons, regimen.backwards).drill, range(int(copies * len(lessons)))))
     plastic = PlasticNetwork(network, np.concatenate([each.features for each in drills[:_TYPICAL]])[None])
     features = np.concatenate([each.features for each in drills])
     labels = np.concatenate([each.states for each in drills])
@@ -61,5 +64,6 @@ def practise(network: Network, lessons: list[Lesson], contrast: Contrast) -> Net
         slope[:, :-EXTRAS] = (turn - vectors * (turn * vectors).sum(1, keepdims=True)) / lengths
         slope[:, :-EXTRAS] += _STEADYING * (said != QUIET)[:, None] * vectors * (lengths - _LENGTH) / _LENGTH**2
         slope[:, -EXTRAS] = _CLEARNESS_WEIGHT * (_chance(outputs[:, -EXTRAS]) - wanted[frames]) / _CLEARNESS_SCALE
-        plastic.descend(slope.reshape(_RUNS, _RUN_FRAMES, -1), _RATE * min((step + 1) / _WARMING, 1 - step / steps))
+        rate = regimen.rate * min((step + 1) / _WARMING, 1 - step / steps)
+        plastic.descend(slope.reshape(_RUNS, _RUN_FRAMES, -1), rate)
     return plastic.network()

@@ -11,7 +11,7 @@ from phrasebox.learning.alignment import align, warp
 from phrasebox.learning.chains import average
 from phrasebox.learning.family import SIDES, SOURCE, TARGET, Speech
 from phrasebox.learning.free import Aside, FreeFamily, Said, Word
-from phrasebox.learning.halves import LEAST_HALF, apart, halves, settled, widest_gap
+from phrasebox.learning.halves import LEAST_HALF, apart, halves, settled, shares_of, widest_gap
 from phrasebox.learning.tokens import EDGE, foretold
 
 _MARGIN = 2  # frames, since a neighbour may have been given a word's first or last sound
@@ -46,9 +46,7 @@ def _recut(takes: list[_Take]) -> list[np.ndarray]:
 
 def _shares(takes: list[_Take], side: int) -> np.ndarray:
     """Takes x states x directions: how each departs from their average, other than as its neighbours make it."""
-    chain = average(_recut(takes) if side == SOURCE else [take.frames[side] for take in takes])
-    shares = np.array([chain.shares.get(number, chain.states) for number in range(len(takes))])
-    shares -= shares.mean(0)
+    shares = shares_of(_recut(takes) if side == SOURCE else [take.frames[side] for take in takes])
     nearness = np.clip(2 - 3 * np.linspace(0, 1, shares.shape[1]), 0, 1)[:, None]
     sides = np.array([take.neighbours[side] for take in takes]).T
     for neighbours, weights in zip(sides, (nearness, nearness[::-1]), strict=True):

@@ -1,13 +1,14 @@
 """Refusal limits for an encoder that has practised, from pairs that were kept out of its practice.
 
-The usual limits suit phrases that differ by whole words. In a large pattern two sentences may differ by one short
-sound, so the margin between them is no part of the doubt, and is only held to a limit.
+The usual weights suit phrases that differ by whole words. Two sentences of a pattern may differ by one short filler,
+which hardly moves their mean cost, so here the doubt goes by the part that fits worst.
 """
 
 from array import array
 from typing import NamedTuple
 
 import numpy as np
+from scipy import optimize, special
 
 from phrasebox.corpus.pair import Pair
 from phrasebox.learning.alignment import warp
@@ -24,26 +25,28 @@ from phrasecore.kernels import search
 _SETTINGS = {
     search.BEAM: 4000,  # an unusual opening must not end the search
     search.SILENCE_COST: 110,  # or noise after the sentence is taken for an optional word
-    refusal.MISFIT_WEIGHT: 20,  # or a long sentence is refused for any slurred word
-    refusal.STRAY_WEIGHT: 80,
-    refusal.EXPECTED_WEIGHT: 0,  # so that no doubt is negative
-    refusal.MARGIN_WEIGHT: 0,
+    refusal.PART_WEIGHT: 60,
+    refusal.MISFIT_WEIGHT: 55,
+    refusal.MARGIN_WEIGHT: 70,
+    refusal.STRAY_WEIGHT: 130,
+    refusal.NOISE_WEIGHT: 15,
+    refusal.COST_WEIGHT: 0,
+    refusal.EXPECTED_WEIGHT: 0,
     refusal.BREVITY_WEIGHT: 0,
     refusal.QUIET_WEIGHT: 0,
-    # Not chosen by the trials, which would put too much on them: a forgotten filler leaves a small margin, but a word
-    # that the encoder never met may not.
-    refusal.LEAST_MARGIN: 80,
-    refusal.NOISE_MARGIN: 200,
+    refusal.LEAST_MARGIN: 70,
+    refusal.NOISE_MARGIN: 100,
 }
 _CONDITIONS = (QUIET,) * 3 + (FIELD,) * 6  # in which each pair is played
 _SAME_WORD = 0.8
-_WRONG_IN_QUIET, _WRONG_IN_NOISE = 0.03, 0.02  # of the known sentences; these noises are familiar from practice
-_LET_THROUGH = 0.05  # of the unknown ones, in either condition
-_MISFITS = 200, 250, 300, 400, 550  # to choose from; noise excuses a misfit, so a low one is a limit for quiet alone
-_MOST_DOUBT = 6000  # even if no trial speaks for a limit
-_BRIEF, _BRIEF_DOUBT = 28, 4300  # the frames that a word lacks to be a sentence, and the doubt that it may then have
+_MOST_WRONG = 0.027  # of the known sentences in noise, where most mistakes are made
+_ODDS_DOUBT = 2200  # over which the odds of a wrong answer rise e times
+_LET_THROUGH = 0.05  # of the unknown ones
+# A forgotten filler is easier to refuse than a near miss that the encoder never met. So the trials may raise the limit
+# past the usual one only as far as it takes to hear so many sentences in noise, as with many speakers.
+_USUAL_DOUBT, _HEARD_IN_NOISE, _MOST_DOUBT = 3600, 0.6, 9000
+_BRIEF, _BRIEF_DOUBT = 28, 3000  # the frames that a word lacks to be a sentence, and the doubt that it may then have
 
-Settings = dict[int, int]
 Signs = tuple[int, ...]  # as `refusal.doubt` takes them; none if no sentence was found
 
 
@@ -85,36 +88,44 @@ def _trials(rules: Rules, impostors: Impostors, pairs: list[Pair]) -> list[_Tria
     return list(spread(trial, range(len(pairs) * len(_CONDITIONS))))
 
 
-def _doubts(settings: Settings, signs: list[Signs]) -> np.ndarray:
+def _doubts(signs: list[Signs]) -> np.ndarray:
+    settings = USUAL_SETTINGS | _SETTINGS
     words = array("I", (settings.get(index, 0) for index in range(search.SETTING_COUNT)))
     doubts = (refusal.doubt(words, *each) if each else None for each in signs)
-    return np.array([RULED_OUT if doubt is None else doubt for doubt in doubts])
+    return np.array([RULED_OUT if doubt is None else min(doubt, RULED_OUT) for doubt in doubts])
 
 
-def _most_doubt(settings: Settings, trials: list[_Trial]) -> tuple[float, int]:
-    """How much it gets right, and the highest limit that keeps the mistakes few in both conditions."""
+def _seldom_wrong(doubts: np.ndarray, wrong: np.ndarray) -> int:
+    """The highest limit with few wrong answers. Those are too few to count, so a curve through all gives the risk."""
+    possible = doubts < RULED_OUT
+
+    def risks(midpoint: float) -> np.ndarray:
+        return special.expit((doubts - midpoint) / _ODDS_DOUBT) * possible
+
+    mistakes = np.clip(wrong[possible].sum(), 0.5, possible.sum() - 0.5)
+    risk = risks(optimize.brentq(lambda midpoint: risks(midpoint).sum() - mistakes, -5 * RULED_OUT, 5 * RULED_OUT))
+    shares = (doubts <= doubts[:, None]) @ risk / len(doubts)
+    return int(doubts[shares > _MOST_WRONG].min(initial=RULED_OUT)) - 1
+
+
+def _most_doubt(trials: list[_Trial]) -> int:
     noisy, wrong = np.array([(trial.noisy, trial.wrong) for trial in trials]).T
-    known = _doubts(settings, [trial.known for trial in trials])
-    unknown = _doubts(settings, [trial.unknown for trial in trials])
-    mistaken = np.where(wrong, known, RULED_OUT)
-    limits = [
-        np.quantile(doubts[condition], share, method="lower")
-        for condition, most_wrong in ((~noisy, _WRONG_IN_QUIET), (noisy, _WRONG_IN_NOISE))
-        for doubts, share in ((mistaken, most_wrong), (unknown, _LET_THROUGH))
-    ]
-    limit = int(np.clip(min(limits) - 1, 0, _MOST_DOUBT))
-    right = ~wrong & (known <= limit)
-    return right[noisy].mean() + right[~noisy].mean(), limit
+    known, unknown = _doubts([trial.known for trial in trials]), _doubts([trial.unknown for trial in trials])
+    if not (right := known[noisy & ~wrong]).size or right.min() == RULED_OUT:
+        return _BRIEF_DOUBT
+    limit = min(
+        _seldom_wrong(known[noisy], wrong[noisy]),
+        np.quantile(unknown, _LET_THROUGH, method="lower") - 1,
+        max(np.quantile(right, _HEARD_IN_NOISE), _USUAL_DOUBT),
+    )
+    return int(np.clip(limit, 0, _MOST_DOUBT))
 
 
 def vet(rules: Rules, said: list[tuple[Filler, Pair]], unpractised: list[Pair]) -> None:
     """Set `settings`, `most_doubt` and `alike`, given each filler with each pair that says it."""
     rules.settings = dict(_SETTINGS)
     impostors = Impostors(rules, said)
-    rules.alike = alike(impostors)
-    trials = _trials(rules, impostors, unpractised)
-    choices = [{refusal.MOST_MISFIT: misfit} for misfit in _MISFITS]
-    outcomes = [_most_doubt(USUAL_SETTINGS | _SETTINGS | choice, trials) for choice in choices]
-    (_, rules.most_doubt), best = max(zip(outcomes, choices, strict=True), key=lambda each: each[0][0])
+    rules.alike = alike(impostors, _BRIEF_DOUBT)
+    rules.most_doubt = _most_doubt(_trials(rules, impostors, unpractised))
     # A limit that suits long sentences would let any word pass for a short phrase beside them.
-    rules.settings |= best | {refusal.BREVITY_WEIGHT: max(rules.most_doubt - _BRIEF_DOUBT, 0) // _BRIEF}
+    rules.settings[refusal.BREVITY_WEIGHT] = max(rules.most_doubt - _BRIEF_DOUBT, 0) // _BRIEF

@@ -1,6 +1,6 @@
 """One frame of the beam search.
 
-A token is the best path into a cell, in six words. Their buffer starts with one token for each node of the
+A token is the best path into a cell, in seven words. Their buffer starts with one token for each node of the
 network, where paths pass between parts, and goes on with the live cells in order of their keys. In each frame the
 surviving cells move up to the capacity and the nodes past it, so that their successors can be written from the start.
 
@@ -11,13 +11,21 @@ import micropython
 from micropython import const
 
 # A token.
-TOKEN = const(6)
+TOKEN = const(7)
 KEY = const(0)  # slot << STATE_BITS | state; at a node, the frame in which the path arrived
 SCORE = const(1)  # the path's cost
 SENTENCE = const(2)  # its fillers so far, as one number
 MARGIN = const(3)  # how much more the best path here with other fillers costs
 MISFIT = const(4)  # its worst run of cost above 3/4 of the nearest codewords' << 16 | the current run
-BEGAN = const(5)  # the frame after it entered its first loud state << 16 | the frame in which it left the first node
+PAST = const(5)  # the frame after it entered its first loud state, that in which it left the first node, its worst part
+PART = const(6)  # since the last node: its frames' weight in 16ths << _PART_BITS | their cost
+_LOUD_AT = const(18)
+BEGAN_AT = const(8)
+BEGAN_MASK = const(0x3FF)
+WORST_PART = const(0xFF)  # the highest mean cost of a chain that it passed
+_PART_BITS = const(17)
+_PART_COST = const(0x1FFFF)
+_PART_PRIOR = const(32)  # weight added to each, so that a frame or two cannot condemn a sentence
 STATE_BITS = const(20)
 NEVER = const(0x3FFFFFF)
 
@@ -45,15 +53,15 @@ FIRST_END = const(4)  # the nodes from here on each end a pattern
 BEAM = const(5)
 SILENCE_COST = const(6)  # of a frame before or after the sentence
 UNHEARD_COST = const(7)  # of entering a loud state in silence
-SETTING_COUNT = const(20)  # the rest are `phrasecore.refusal`'s
-LIVE = const(20)  # tokens, with the nodes'
-LIMIT = const(21)  # tokens that cost more go no further
-FRAME = const(22)
-PEAK = const(23)  # the level that has full weight
-WEIGHT = const(24)  # this frame's, in 256ths
-NEAREST = const(25)  # the cost of the codeword nearest to this frame
-_SURVIVORS_AT = const(26)  # the word at which the first was set aside
-VARIABLES = const(27)
+SETTING_COUNT = const(22)  # the rest are `phrasecore.refusal`'s
+LIVE = const(22)  # tokens, with the nodes'
+LIMIT = const(23)  # tokens that cost more go no further
+FRAME = const(24)
+PEAK = const(25)  # the level that has full weight
+WEIGHT = const(26)  # this frame's, in 256ths
+NEAREST = const(27)  # the cost of the codeword nearest to this frame
+_SURVIVORS_AT = const(28)  # the word at which the first was set aside
+VARIABLES = const(29)
 
 # The trail has these bytes for each frame.
 TRAIL = const(4)
@@ -120,15 +128,21 @@ def discount(tokens: ptr32, search: ptr32, trail: ptr8, worth: int):
     """A louder peak makes all before it count for less, but not for a path that took it for loud speech."""
     for frame in range(search[FRAME]):
         trail[frame * TRAIL + WAS_WEIGHT] = (trail[frame * TRAIL + WAS_WEIGHT] * worth + 128) >> 8
+    kept = 5 * 256 * worth // (4 * worth + 256)  # of the mean cost of a part of usual weight
     for number in range(search[LIVE]):
         token = number * TOKEN
         if tokens[token + SCORE] == NEVER:
             continue
-        loud = tokens[token + BEGAN] >> 16
+        loud = tokens[token + PAST] >> _LOUD_AT
         if loud == 0 or trail[(loud - 1) * TRAIL + WAS_WEIGHT] >= _AUDIBLE:
             tokens[token + SCORE] = (tokens[token + SCORE] * worth) >> 8
             misfit = tokens[token + MISFIT]
             tokens[token + MISFIT] = (((misfit >> 16) * worth) >> 8) << 16 | ((misfit & 0xFFFF) * worth) >> 8
+            part = tokens[token + PART]
+            cost = ((part & _PART_COST) * worth) >> 8
+            tokens[token + PART] = (((part >> _PART_BITS) * worth) >> 8) << _PART_BITS | cost
+            worst = tokens[token + PAST] & WORST_PART
+            tokens[token + PAST] -= worst - ((worst * kept) >> 8)
             if tokens[token + MARGIN] < NEVER >> 4:
                 tokens[token + MARGIN] = (tokens[token + MARGIN] * worth) >> 8
 
@@ -159,6 +173,7 @@ def advance(tokens: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: 
     limit = search[LIMIT]
     allowed = (weight * search[NEAREST] * 3) >> 10
     unheard = ((_AUDIBLE - weight) * search[UNHEARD_COST]) >> 6 if weight < _AUDIBLE else 0
+    step = ((weight + 8) >> 4) << _PART_BITS
     first_cell = search[NODES] * TOKEN
     old_nodes = search[CAPACITY] * TOKEN
 
@@ -170,7 +185,7 @@ def advance(tokens: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: 
             for word in range(TOKEN):
                 tokens[node + word] = tokens[old_nodes + node + word]
             tokens[node + SCORE] += (weight * search[SILENCE_COST]) >> 8
-    tokens[BEGAN] = frame + 1
+    tokens[PAST] = (frame + 1) << BEGAN_AT
 
     cell = search[_SURVIVORS_AT]
     out = first_cell
@@ -213,13 +228,13 @@ def advance(tokens: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: 
             product += products[2 * CODES + states[state + 2]] + products[3 * CODES + states[state + 3]]
             cost = (_SAME + STAGES * _SUM_ZERO - product) >> 6
             cost = (weight * cost) >> 8 if cost > 0 else 0
-            began = tokens[source + BEGAN]
+            past = tokens[source + PAST]
             if staying:
                 moving = last ^ LAST_STATE
             elif loud:
                 cost += unheard
-                if began >> 16 == 0:
-                    began |= (frame + 1) << 16
+                if past >> _LOUD_AT == 0:
+                    past |= (frame + 1) << _LOUD_AT
             score = tokens[source + SCORE] + cost
             sentence = tokens[source + SENTENCE] + added
             run = (tokens[source + MISFIT] & 0xFFFF) + cost - allowed
@@ -244,7 +259,8 @@ def advance(tokens: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: 
                     tokens[into + SENTENCE] = sentence
                     tokens[into + MARGIN] = margin
                     tokens[into + MISFIT] = (run if run > worst else worst) << 16 | run
-                    tokens[into + BEGAN] = began
+                    tokens[into + PAST] = past
+                    tokens[into + PART] = tokens[source + PART] + step + cost
                     if into < first_cell:
                         tokens[into + KEY] = frame
                 else:
@@ -255,6 +271,17 @@ def advance(tokens: ptr32, slots: ptr32, chains: ptr32, states: ptr8, products: 
                     break
                 last = 0
                 into = slots[slot + _TO] * TOKEN  # the end of a chain also arrives at the next node
+
+    for number in range(search[NODES]):
+        node = number * TOKEN
+        part = tokens[node + PART]
+        if part:
+            mean = ((part & _PART_COST) << 4) // ((part >> _PART_BITS) + _PART_PRIOR)
+            mean = mean if mean < WORST_PART else WORST_PART
+            worst = tokens[node + PAST] & WORST_PART
+            if mean > worst:
+                tokens[node + PAST] += mean - worst
+            tokens[node + PART] = 0
     search[LIVE] = out // TOKEN
     search[FRAME] = frame + 1
 
