@@ -13,7 +13,7 @@ from phrasebox.contents import DictionaryFile
 from phrasebox.corpus.audio import wav_bytes
 from phrasebox.corrections.locating import Locator
 from phrasebox.corrections.marks import filler_mark
-from phrasebox.learning import practice
+from phrasebox.learning import learner
 from phrasebox.origins import read_origins
 from phrasebox.packing.bars import Bar
 
@@ -45,7 +45,7 @@ class Book:
             again = speak(pairs[number][0], "source", self._random)
             (folder / f"again{number}.wav").write_bytes(wav_bytes(again))
             self.table.write_text(self.table.read_text() + f"again{number}.wav,target{number}.wav,\n")
-        with mock.patch.object(practice, "_COPIES", 10):  # these voices are easy
+        with mock.patch.object(learner, "THOROUGH", learner.THOROUGH._replace(copies=10)):  # these voices are easy
             self.summary = phrasebox.learn(self.table, folder / "book.pbd", **options)
         self.phrasebook = phrasebox.Phrasebook(folder / "book.pbd")
 
