@@ -22,6 +22,7 @@ NOISE_MARGIN = const(18)  # added to the least margin at no clearance
 QUIET_WEIGHT = const(19)  # adds to the doubt of a short phrase in quiet, where a true match fits better
 PART_WEIGHT = const(20)
 NOISE_WEIGHT = const(21)  # an encoder that has practised in noise fits well what it only guesses
+OPENING_EXTRA = const(22)  # added to the margin that a press needs if it opened in speech
 
 DECISIVE_MARGIN = const(900)
 _OPENING_MARGIN = const(550)  # which a press that opened in speech needs, in place of the least
@@ -45,7 +46,7 @@ def opening_margin(settings: "array[int]", margin: int, depth: int, clearance: i
     """
     if depth >= clearance - _ABOVE_BACKGROUND:
         return margin
-    return min(margin, DECISIVE_MARGIN) * settings[LEAST_MARGIN] // _OPENING_MARGIN
+    return min(margin, DECISIVE_MARGIN) * settings[LEAST_MARGIN] // (_OPENING_MARGIN + settings[OPENING_EXTRA])
 
 
 def doubt(

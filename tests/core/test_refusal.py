@@ -68,12 +68,15 @@ def test_length_counts_only_up_to_a_sentence(weight):
     ("depth", "clearance", "margin"), [(34, QUIET, 100), (35, QUIET, 500), (20, 27, 500), (5, 27, 100)]
 )
 def test_a_press_that_opens_well_above_the_background_keeps_a_fifth_of_its_margin(depth, clearance, margin):
-    assert refusal.opening_margin({refusal.LEAST_MARGIN: 110}, 500, depth, clearance) == margin
+    assert (
+        refusal.opening_margin({refusal.LEAST_MARGIN: 110, refusal.OPENING_EXTRA: 0}, 500, depth, clearance) == margin
+    )
 
 
-@pytest.mark.parametrize("least", [70, 110])
-def test_a_lower_least_margin_does_not_favour_a_press_that_opens_in_speech(least):
-    short, enough = (refusal.opening_margin({refusal.LEAST_MARGIN: least}, each, 0, QUIET) for each in (549, 550))
+@pytest.mark.parametrize(("least", "extra"), [(70, 0), (110, 0), (70, 200)])
+def test_a_press_that_opens_in_speech_needs_its_own_margin_whatever_the_least(least, extra):
+    settings = {refusal.LEAST_MARGIN: least, refusal.OPENING_EXTRA: extra}
+    short, enough = (refusal.opening_margin(settings, each + extra, 0, QUIET) for each in (549, 550))
     assert short < least <= enough
 
 

@@ -6,13 +6,14 @@ from scipy import signal
 
 import phrasebox
 from phrasebox.corpus.audio import read_audio
-from phrasebox.learning.degrade import babble, frame_powers, machinery
+from phrasebox.learning.backgrounds import background
+from phrasebox.learning.degrade import babble, degrade, frame_powers, machinery
 
 RATE = 16000
 TELEPHONE = signal.butter(6, [300, 3400], "band", fs=RATE, output="sos")
 SENTENCES = [
     "again-good-morning",
-    "again-thank-you-very-much",
+    "again-good-evening",
     "new-do-you-have-a-charger",
     "new-i-need-a-taxi-to-the-bank-at-seven-oclock",
     "new-please-bring-some-ice-to-my-room",
@@ -118,6 +119,16 @@ CHANGES = {
 @pytest.mark.parametrize("name", SENTENCES)
 def test_a_changed_sentence_is_refused(book, said, name, change):
     assert heard(book, CHANGES[change](said(name), said("unknown-2")[::-1])).status == "unknown"
+
+
+def test_most_sentences_are_heard_in_a_noisy_room_and_none_wrongly(book, said):
+    random, right = np.random.default_rng(0), []
+    for name in SENTENCES * 5:
+        speech = pressed(said(name))
+        noisy = heard(book, degrade(speech, background(len(speech), random), 10, random, room=True, narrow=False))
+        assert noisy.pieces in ((), heard(book, speech).pieces)
+        right.append(noisy.translated)
+    assert np.mean(right) >= 0.6
 
 
 @pytest.mark.parametrize("seed", range(10))

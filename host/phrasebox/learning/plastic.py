@@ -1,5 +1,6 @@
 """An encoder in floating point, so that `learn` can go on training it with nothing but numpy."""
 
+from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
@@ -60,29 +61,35 @@ class PlasticNetwork:
         delay = self._network.delay
         return np.asarray(self(np.pad(frames, ((self.context - delay, delay), (0, 0)), "edge")[None])[0])
 
-    def descend(self, slope: np.ndarray, rate: float) -> None:
-        """One step of Adam, given how the loss rises with each output of the last call."""
-        weights: list[np.ndarray] = []
-        biases: list[np.ndarray] = []
-        for number, layer in reversed(list(enumerate(self._network.layers))):
-            flat = slope.reshape(-1, slope.shape[-1])
-            weights.insert(0, self._windows[number].T @ flat)
-            biases.insert(0, flat.sum(0))
-            if number:
-                below = self._outputs[number - 1]
-                width = below.shape[-1]
-                taps = (flat @ self._weights[number][: layer.taps * width].T).reshape(*slope.shape[:2], -1, width)
-                slope = np.zeros_like(below)
-                for tap in range(layer.taps):
-                    slope[:, tap * layer.dilation :][:, : taps.shape[1]] += taps[:, :, tap]
-                slope *= (below > 0) & (below < 255)  # or units are pushed ever further past their ceiling
+    def descend(self, slope: np.ndarray, rate: float, helper: Executor) -> None:
+        """One step of Adam, given how the loss rises with each output of the last call.
+
+        The helper changes each layer while the slope goes on to those below it.
+        """
         self._updates += 1
         rate *= (1 - _STEADYING**self._updates) ** 0.5 / (1 - _MOMENTUM**self._updates)
-        every = self._weights + self._biases, weights + biases, self._means, self._squares, self._steps
-        for values, gradient, mean, square, step in zip(*every, strict=True):
+        changes = []
+        for number, layer in reversed(list(enumerate(self._network.layers))[1:]):
+            flat, below = slope.reshape(-1, slope.shape[-1]), self._outputs[number - 1]
+            width = below.shape[-1]
+            taps = (flat @ self._weights[number][: layer.taps * width].T).reshape(*slope.shape[:2], -1, width)
+            changes.append(helper.submit(self._change, number, flat, rate))
+            slope = np.zeros_like(below)
+            for tap in range(layer.taps):
+                slope[:, tap * layer.dilation :][:, : taps.shape[1]] += taps[:, :, tap]
+            slope *= (below > 0) & (below < 255)  # or units are pushed ever further past their ceiling
+        self._change(0, slope.reshape(-1, slope.shape[-1]), rate)
+        for change in changes:
+            change.result()
+
+    def _change(self, number: int, slope: np.ndarray, rate: float) -> None:
+        weights = self._weights[number], self._windows[number].T @ slope, number
+        biases = self._biases[number], slope.sum(0), len(self._weights) + number
+        for values, gradient, at in weights, biases:
+            mean, square = self._means[at], self._squares[at]
             mean += (1 - _MOMENTUM) * (gradient - mean)
             square += (1 - _STEADYING) * (gradient * gradient - square)
-            values -= rate * step * mean / (np.sqrt(square) + 1e-12)
+            values -= rate * self._steps[at] * mean / (np.sqrt(square) + 1e-12)
 
     def network(self) -> Network:
         every = zip(self._network.layers, self._weights, self._biases, self._centres, strict=True)

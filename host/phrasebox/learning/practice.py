@@ -1,5 +1,7 @@
 """Training the whole encoder, and the chains with it, on the user's own sentences."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy import special
 
@@ -49,21 +51,22 @@ def practise(network: Network, lessons: list[Lesson], contrast: Contrast, regime
     weights /= weights @ uses / uses.sum()
     steps = int(_PASSES * len(features) / (_RUNS * _RUN_FRAMES))
     run = np.arange(_RUN_FRAMES + plastic.context)
-    for step in range(steps):
-        given = random.integers(len(features) - len(run), size=(_RUNS, 1)) + run
-        frames = (given[:, plastic.context :] - network.delay).ravel()
-        outputs, said = plastic(features[given]).reshape(len(frames), -1), labels[frames]
-        lengths = np.linalg.norm(outputs[:, :-EXTRAS], axis=1, keepdims=True) + 1e-3
-        vectors, known = outputs[:, :-EXTRAS] / lengths, said >= 0
-        turn = -_HOLD * held[frames].astype(np.float32)
-        turn[known] = contrast.of_frames(vectors[known], said[known], random) * weights[said[known], None]
-        worth = (outputs[known, -EXTRAS, None] / 255).clip(_LEAST_WORTH, 1)
-        turn[known] += contrast.of_words(vectors[known] * worth, said[known])
-        turn[known] *= worth
-        slope = np.zeros_like(outputs)
-        slope[:, :-EXTRAS] = (turn - vectors * (turn * vectors).sum(1, keepdims=True)) / lengths
-        slope[:, :-EXTRAS] += _STEADYING * (said != QUIET)[:, None] * vectors * (lengths - _LENGTH) / _LENGTH**2
-        slope[:, -EXTRAS] = _CLEARNESS_WEIGHT * (_chance(outputs[:, -EXTRAS]) - wanted[frames]) / _CLEARNESS_SCALE
-        rate = regimen.rate * min((step + 1) / _WARMING, 1 - step / steps)
-        plastic.descend(slope.reshape(_RUNS, _RUN_FRAMES, -1), rate)
+    with ThreadPoolExecutor(1) as helper:
+        for step in range(steps):
+            given = random.integers(len(features) - len(run), size=(_RUNS, 1)) + run
+            frames = (given[:, plastic.context :] - network.delay).ravel()
+            outputs, said = plastic(features[given]).reshape(len(frames), -1), labels[frames]
+            lengths = np.linalg.norm(outputs[:, :-EXTRAS], axis=1, keepdims=True) + 1e-3
+            vectors, known = outputs[:, :-EXTRAS] / lengths, said >= 0
+            turn = -_HOLD * held[frames].astype(np.float32)
+            turn[known] = contrast.of_frames(vectors[known], said[known], random) * weights[said[known], None]
+            worth = (outputs[known, -EXTRAS, None] / 255).clip(_LEAST_WORTH, 1)
+            turn[known] += contrast.of_words(vectors[known] * worth, said[known])
+            turn[known] *= worth
+            slope = np.zeros_like(outputs)
+            slope[:, :-EXTRAS] = (turn - vectors * (turn * vectors).sum(1, keepdims=True)) / lengths
+            slope[:, :-EXTRAS] += _STEADYING * (said != QUIET)[:, None] * vectors * (lengths - _LENGTH) / _LENGTH**2
+            slope[:, -EXTRAS] = _CLEARNESS_WEIGHT * (_chance(outputs[:, -EXTRAS]) - wanted[frames]) / _CLEARNESS_SCALE
+            rate = regimen.rate * min((step + 1) / _WARMING, 1 - step / steps)
+            plastic.descend(slope.reshape(_RUNS, _RUN_FRAMES, -1), rate, helper)
     return plastic.network()

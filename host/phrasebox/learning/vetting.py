@@ -36,6 +36,7 @@ _SETTINGS = {
     refusal.QUIET_WEIGHT: 0,
     refusal.LEAST_MARGIN: 70,
     refusal.NOISE_MARGIN: 100,
+    refusal.OPENING_EXTRA: refusal.DECISIVE_MARGIN,  # out of reach: practice makes even half a word a clear winner
 }
 _CONDITIONS = (QUIET,) * 3 + (FIELD,) * 6  # in which each pair is played
 _SAME_WORD = 0.8

@@ -53,15 +53,15 @@ FIRST_END = const(4)  # the nodes from here on each end a pattern
 BEAM = const(5)
 SILENCE_COST = const(6)  # of a frame before or after the sentence
 UNHEARD_COST = const(7)  # of entering a loud state in silence
-SETTING_COUNT = const(22)  # the rest are `phrasecore.refusal`'s
-LIVE = const(22)  # tokens, with the nodes'
-LIMIT = const(23)  # tokens that cost more go no further
-FRAME = const(24)
-PEAK = const(25)  # the level that has full weight
-WEIGHT = const(26)  # this frame's, in 256ths
-NEAREST = const(27)  # the cost of the codeword nearest to this frame
-_SURVIVORS_AT = const(28)  # the word at which the first was set aside
-VARIABLES = const(29)
+SETTING_COUNT = const(23)  # the rest are `phrasecore.refusal`'s
+LIVE = const(23)  # tokens, with the nodes'
+LIMIT = const(24)  # tokens that cost more go no further
+FRAME = const(25)
+PEAK = const(26)  # the level that has full weight
+WEIGHT = const(27)  # this frame's, in 256ths
+NEAREST = const(28)  # the cost of the codeword nearest to this frame
+_SURVIVORS_AT = const(29)  # the word at which the first was set aside
+VARIABLES = const(30)
 
 # The trail has these bytes for each frame.
 TRAIL = const(4)
