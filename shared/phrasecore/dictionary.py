@@ -29,7 +29,7 @@ CHAINS = b"CHA"
 SLOTS = b"SLO"
 PATTERNS = b"PAT"
 RESAMPLER = b"RES"
-# Read from flash at each press, over the end of an encoder that two directions share.
+# Read from flash when the direction changes, over the end of an encoder that two directions share.
 TUNING = b"TUN"
 # Read from flash when there is something to say.
 BARS = b"BAR"

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 # In per cent: docs/figures.md, less the few queries that another processor's rounding can move.
-LEAST = {"quiet": {"right": 97, "right_new": 95}, "field": {"right": 80}}
-MOST = {"quiet": {"wrong": 1, "false": 5}, "field": {"wrong": 1, "false": 8}}
+LEAST = {"quiet": {"right": 97, "right_new": 95}, "field": {"right": 90}}
+MOST = {"quiet": {"wrong": 1, "false": 3.1}, "field": {"wrong": 1, "false": 5}}
 
 
 def judged(judge, engine):

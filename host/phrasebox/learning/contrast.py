@@ -58,7 +58,7 @@ class Contrast:
         starts, ends = 2 * self._words[self._chains] + places / lengths[self._chains]
         meaningless = self._words[self._chains] == NO_MEANING
         starts[meaningless], ends[meaningless] = -2, -1
-        self._same = (starts < ends[:, None]) & (ends > starts[:, None])
+        self._range_starts, self._range_ends = starts, ends
         self._rivals = [
             (np.r_[self._firsts[rivals][0], self._ends[rivals]], self._words[rivals] == word)
             for rivals, word in zip(self._columns == self._columns[:, None], words, strict=True)
@@ -71,7 +71,8 @@ class Contrast:
         """How the cross-entropy of each frame's own state rises with its vector. The states move too."""
         rivals = np.union1d(own, random.permutation(len(self.states))[:_MOST_RIVALS])
         odds = np.exp(np.float32(_SHARPNESS) * vectors @ self.states[rivals].T)
-        right = odds * self._same[:, rivals][own]
+        starts, ends = self._range_starts, self._range_ends
+        right = odds * ((starts[rivals] < ends[own, None]) & (ends[rivals] > starts[own, None]))
         errors = odds / odds.sum(1, keepdims=True) - right / right.sum(1, keepdims=True)
         slope = _SHARPNESS * errors @ self.states[rivals] - _PULL * self.states[own]
         np.add.at(self.states, own, _DRIFT * vectors)

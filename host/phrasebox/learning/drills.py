@@ -105,10 +105,8 @@ class Drills:
         if random.random() < _SPLICED:
             self._splice(frames, states, random)
         added = random.integers(*_ADDED_FRAMES, 2)
-        samples, states = (
-            np.pad(frames, np.array([added, (0, 0)])).ravel(),
-            np.pad(states, added, constant_values=QUIET),
-        )
+        samples = np.pad(frames, np.array([added, (0, 0)])).ravel()
+        states = np.pad(states, added, constant_values=QUIET)
         clean = None
         # Speech played backwards stands for unknown words, which must not be drawn to the known ones.
         if random.random() < self._backwards:

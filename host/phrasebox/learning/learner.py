@@ -59,8 +59,11 @@ def listen(
     return kept, [[heard[number] for number in order], [targets[pair.target] for pair in kept]], unused
 
 
-def _spare_pairs(grammar: discovery.Grammar) -> list[int]:
-    """Pairs to keep out of practice, whose parts are heard in others. None, if there is too little to practise on."""
+def _spare_pairs(grammar: discovery.Grammar, pairs: int) -> list[int]:
+    """Pairs to keep out of practice, whose parts are heard in others.
+
+    There are none, and no practice, if patterns are few or the lesser part: whole phrases are better off without it.
+    """
     if grammar.free:
         return sorted(grammar.free.sources)[::_VETTING_EVERY][:_MOST_VETTED]
     parts = {n: [family, *parse.fillers] for family in grammar.families for n, parse in family.parses.items()}
@@ -71,7 +74,7 @@ def _spare_pairs(grammar: discovery.Grammar) -> list[int]:
             takes.subtract(parts[pair])
             spare.append(pair)
     spare = spare[: min(len(parts) // _VETTING_EVERY, _MOST_VETTED)]
-    return spare if len(spare) >= _LEAST_VETTED else []
+    return spare if len(spare) >= _LEAST_VETTED and len(parts) >= pairs / 2 else []
 
 
 def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], progress: Progress) -> Rules:
@@ -86,7 +89,7 @@ def learn_rules(network: Network, pairs: list[Pair], heard: list[list[Heard]], p
         backwards=pairs[0].backwards,
     )
     progress("Tuning", 0, 1)
-    unpractised = _spare_pairs(grammar)
+    unpractised = _spare_pairs(grammar, len(pairs))
     practice = {n: pair for n, pair in enumerate(pairs) if unpractised and n not in unpractised}
     rules, numbered = rules_of(network, grammar, targets, heard, practice)
     rules.mismatched = [pairs[pair] for pair in sorted(grammar.mismatched)]
