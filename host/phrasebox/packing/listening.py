@@ -14,6 +14,7 @@ from phrasecore import dictionary, refusal
 from phrasecore.kernels import search
 
 SURVIVORS = 224
+_MOST_SPARE = 200  # survivors beyond one for each chain; more would cost a large phrasebook its states
 # `python -m training.refusal` fits the weights; docs/encoder.md has the data.
 USUAL_SETTINGS = {
     search.BEAM: 2000,
@@ -79,7 +80,7 @@ def listening_sections(rules: Rules, coarsening: float = 0) -> Sections:
     sentences = max(pattern.sentences for pattern in patterns)
     if len(slots) > search.MOST_SLOTS or state_count >> search.STATE_BITS or sentences >= SENTENCE_LIMIT:
         raise PhraseboxError("These pairs make more rules than one dictionary can hold. Split the phrasebook in two.")
-    survivors = max(SURVIVORS, len(chains) * 3 // 2, len(slots) * 3)
+    survivors = max(SURVIVORS, len(chains) + min(len(chains) // 2, _MOST_SPARE), len(slots) * 3)
     entries = sum(end - first for _, _, first, end, _ in slots)
     cells = survivors * 3 // 2 + entries  # survivors lie in runs, and only the last of a run adds a cell
     settings = {
