@@ -24,7 +24,8 @@ _DROWNED_DB, _CLEAR_DB, _LEAST_CLEARNESS = -6, 10, 0.15
 
 class Regimen(NamedTuple):
     copies: int  # of each sentence, at most
-    backwards: float  # the share of them that stand for unknown speech
+    frames: int  # in all copies together, at most
+    backwards: float  # the share of the copies that stand for unknown speech
     rate: float
 
 

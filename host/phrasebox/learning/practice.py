@@ -13,10 +13,9 @@ from phrasebox.learning.plastic import PlasticNetwork
 from phrasebox.parallel import spread
 from phrasecore.encoder import EXTRAS
 
-THOROUGH = Regimen(copies=40, backwards=0.1, rate=0.02)
+THOROUGH = Regimen(copies=40, frames=1_200_000, backwards=0.1, rate=0.02)
 # A few takes of each word are soon learnt by heart, and unknown words then pass for them.
-GENTLE = Regimen(copies=12, backwards=0.35, rate=0.005)
-_MOST_FRAMES = 1_200_000
+GENTLE = Regimen(copies=12, frames=400_000, backwards=0.35, rate=0.005)
 _PASSES = 4
 _TYPICAL = 40  # drills that show how large each layer's inputs are
 _RUNS, _RUN_FRAMES = 8, 128  # in a step
@@ -34,7 +33,7 @@ def _chance(sign: np.ndarray) -> np.ndarray:
 def practise(network: Network, lessons: list[Lesson], contrast: Contrast, regimen: Regimen) -> Network:
     """Changes the states of `contrast` to go with the network that it returns."""
     random = np.random.default_rng(0)
-    copies = min(regimen.copies, _MOST_FRAMES / sum(len(each.states) for lesson in lessons for each in lesson))
+    copies = min(regimen.copies, regimen.frames / sum(len(each.states) for lesson in lessons for each in lesson))
     drills = list(spread(Drills(lessons, regimen.backwards).drill, range(int(copies * len(lessons)))))
     plastic = PlasticNetwork(network, np.concatenate([each.features for each in drills[:_TYPICAL]])[None])
     features = np.concatenate([each.features for each in drills])
